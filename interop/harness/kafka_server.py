@@ -1,0 +1,116 @@
+"""One Kafka node of our own, on free ports.
+
+with KafkaServer(folder, certificates=certificates) as kafka:
+    plain = {"brokers": kafka.brokers}
+    secure = {"brokers": kafka.sasl_brokers, "properties": kafka.sasl_properties("SCRAM-SHA-512")}
+"""
+
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from confluent_kafka import KafkaException
+
+from harness import jdk, maven
+from harness.certificates import Certificates
+from harness.jdk import Tuning
+from harness.kafka import Kafka
+from harness.ports import free_port, is_listening
+from harness.server import Server, format_properties
+
+VERSION = "4.3.1"
+_SCRAM = ("SCRAM-SHA-256", "SCRAM-SHA-512")
+_SECURITY = "org.apache.kafka.common.security"
+
+
+def libraries() -> Path:
+    logging = ["org.slf4j:slf4j-api:2.0.17", "org.slf4j:slf4j-simple:2.0.17"]
+    return maven.libraries(f"kafka-{VERSION}", [f"org.apache.kafka:kafka_2.13:{VERSION}", *logging])
+
+
+class KafkaServer(Kafka, Server):
+    """Topics are never created on first use. With `certificates` there is also a SASL_SSL listener."""
+
+    user = "tester"  # may do anything, as may every client of the plain listener
+    rightless_user = "visitor"  # can log in, and nothing more
+    password = "kafka-secret-1"  # of both
+
+    def __init__(
+        self, home: Path, *, certificates: Certificates | None = None, tuning: Tuning = Tuning.QUICK_START
+    ) -> None:
+        self.port = free_port()
+        self.sasl_brokers = f"localhost:{free_port()}"
+        self._certificates = certificates
+        self._java = [jdk.tool("java"), *tuning.value, "-classpath", f"{libraries()}/*"]
+        Kafka.__init__(self, f"127.0.0.1:{self.port}")
+        Server.__init__(self, home)
+        (home / "server.properties").write_text(format_properties(self._properties()))
+        self._format_storage()
+
+    def sasl_properties(self, mechanism: str = "PLAIN", user: str = user) -> dict[str, str]:
+        """librdkafka's properties for `sasl_brokers`."""
+        assert self._certificates, "this server has no SASL_SSL listener"
+        return {
+            "security.protocol": "SASL_SSL",
+            "ssl.ca.location": str(self._certificates.ca),
+            "sasl.mechanism": mechanism,
+            "sasl.username": user,
+            "sasl.password": self.password,
+        }
+
+    def _properties(self) -> dict[str, object]:
+        controller = f"127.0.0.1:{free_port()}"
+        listeners = f"PLAINTEXT://{self.brokers}" + (f",SASL_SSL://{self.sasl_brokers}" if self._certificates else "")
+        properties: dict[str, object] = {
+            "node.id": 1,
+            "process.roles": "broker,controller",
+            "controller.quorum.voters": f"1@{controller}",
+            "controller.listener.names": "CONTROLLER",
+            "listeners": f"{listeners},CONTROLLER://{controller}",
+            "advertised.listeners": listeners,
+            "listener.security.protocol.map": "CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL",
+            "log.dirs": "data",
+            "log.cleaner.dedupe.buffer.size": 8 << 20,
+            "auto.create.topics.enable": False,
+            "group.initial.rebalance.delay.ms": 0,
+            "group.min.session.timeout.ms": 1000,
+            "offsets.topic.num.partitions": 1,
+            "offsets.topic.replication.factor": 1,
+            "transaction.state.log.num.partitions": 1,
+            "transaction.state.log.replication.factor": 1,
+            "transaction.state.log.min.isr": 1,
+            "share.coordinator.state.topic.replication.factor": 1,
+            "share.coordinator.state.topic.min.isr": 1,
+        }
+        if self._certificates:
+            accounts = " ".join(f'user_{user}="{self.password}"' for user in (self.user, self.rightless_user))
+            modules = {"PLAIN": f"plain.PlainLoginModule required {accounts}"}
+            modules |= dict.fromkeys(_SCRAM, "scram.ScramLoginModule required")
+            for mechanism, module in modules.items():
+                properties[f"listener.name.sasl_ssl.{mechanism.lower()}.sasl.jaas.config"] = f"{_SECURITY}.{module};"
+            properties |= {
+                "sasl.enabled.mechanisms": ",".join(modules),
+                "ssl.keystore.location": self._certificates.node.pkcs12,
+                "ssl.keystore.type": "PKCS12",
+                "ssl.keystore.password": self._certificates.password,
+                "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+                "super.users": f"User:ANONYMOUS;User:{self.user}",
+            }
+        return properties
+
+    def _format_storage(self) -> None:
+        command = [*self._java, "kafka.tools.StorageTool", "format", "--config=server.properties", "--cluster-id=s2s"]
+        for mechanism in _SCRAM:
+            for user in (self.user, self.rightless_user):
+                command.append(f"--add-scram={mechanism}=[name={user},password={self.password}]")
+        with (self.home / "server.log").open("a") as log:
+            subprocess.run(list(map(str, command)), cwd=self.home, stdout=log, stderr=log, check=True, timeout=300)
+
+    def _command(self) -> Sequence[str | Path]:
+        return [*map(str, self._java), f"-Djava.io.tmpdir={self.home}", "kafka.Kafka", "server.properties"]
+
+    def _is_ready(self) -> bool:
+        try:
+            return is_listening(self.port) and bool(self.admin().list_topics(timeout=2).brokers)
+        except KafkaException:
+            return False

@@ -1,0 +1,106 @@
+"""The built programs, run from outside as a user runs them.
+
+result = programs.run("s2s", "ports", "--url", nifi.url)        # a CompletedProcess, with text
+bridge = Bridge(programs, folder, {"nifi": ..., "routes": ...})
+bridge.wait_for_log("route .* started")
+assert bridge.terminate() == 0
+"""
+
+import json
+import os
+import re
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import confluent_kafka
+import yaml
+
+from harness.process import Process
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+_SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|:\d+: runtime error: ")
+
+
+def check_for_sanitizer_report(output: str) -> None:
+    if found := _SANITIZER_REPORT.search(output):
+        raise AssertionError(f"sanitizer report:\n{output[max(0, found.start() - 200) :][:8000]}")
+
+
+class Programs:
+    """Those in `$S2S_BUILD_DIR/bin`. A relative folder starts at the repository; the default is `build`."""
+
+    def __init__(self) -> None:
+        self.build_dir = REPOSITORY / os.environ.get("S2S_BUILD_DIR", "build")
+
+    def path(self, name: str) -> Path:
+        program = self.build_dir / "bin" / name
+        if not program.exists():
+            raise FileNotFoundError(f"{program} is not built: run make")
+        return program
+
+    def run(
+        self,
+        name: str,
+        *arguments: object,
+        input: str | bytes = "",  # noqa: A002 (as in subprocess)
+        env: Mapping[str, object] | None = None,
+        cwd: Path | None = None,
+        timeout: float = 120,
+    ) -> subprocess.CompletedProcess[Any]:
+        """Runs a program to its end, with any exit status. Output is bytes if `input` is, else text."""
+        result = subprocess.run(
+            [self.path(name), *map(str, arguments)],
+            input=input,
+            text=isinstance(input, str),
+            env={**os.environ, **{key: str(value) for key, value in (env or {}).items()}},
+            cwd=cwd,
+            capture_output=True,
+            timeout=timeout,
+            check=False,
+        )
+        check_for_sanitizer_report(os.fsdecode(result.stderr))
+        return result
+
+
+class Bridge(Process):
+    """`s2s-bridge run`, on a config that is YAML text or a mapping. It runs in `folder`."""
+
+    def __init__(
+        self,
+        programs: Programs,
+        folder: Path,
+        config: str | Mapping[str, object],
+        *,
+        env: Mapping[str, str] | None = None,
+        current_librdkafka: bool = False,
+    ) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self.config_file = folder / "bridge.yaml"
+        write_config(self.config_file, config)
+        env = {**(env or {}), **(current_librdkafka_env(folder) if current_librdkafka else {})}
+        super().__init__([programs.path("s2s-bridge"), "run", self.config_file], folder / "bridge.log", env)
+
+    def close(self) -> None:
+        """Kills the bridge if it still runs, and fails if a sanitizer has spoken."""
+        self.kill()
+        check_for_sanitizer_report(self.log)
+
+
+def write_config(file: Path, config: str | Mapping[str, object]) -> None:
+    # The trip through JSON turns paths into text, and leaves no shared object for YAML to make an alias of.
+    text = (
+        config if isinstance(config, str) else yaml.dump(json.loads(json.dumps(config, default=str)), sort_keys=False)
+    )
+    file.write_text(text)
+
+
+def current_librdkafka_env(folder: Path) -> dict[str, str]:
+    """Makes a program load the librdkafka of confluent-kafka's wheel, in place of the system's."""
+    (library,) = Path(confluent_kafka.__file__).parent.with_name("confluent_kafka.libs").glob("librdkafka*")
+    link = folder / "lib/librdkafka.so.1"
+    link.parent.mkdir(exist_ok=True)
+    link.unlink(missing_ok=True)
+    link.symlink_to(library)
+    return {"LD_LIBRARY_PATH": str(link.parent)}

@@ -1,0 +1,82 @@
+#!/usr/bin/env bash
+# Installs what a job needs on Debian 12 or Ubuntu 24.04, and says nothing when it is all there.
+#
+#   tools/setup.sh [build|test|interop|lint]...      (default: build)
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+boost_packages() {
+  # Debian 12's default Boost is 1.74, which has neither JSON nor URL.
+  local version=""
+  if grep -qx VERSION_CODENAME=bookworm /etc/os-release; then version=1.81; fi
+  echo "libboost$version-dev libboost-json$version-dev libboost-url$version-dev"
+}
+
+read -ra boost < <(boost_packages)
+build_packages=(
+  g++ make cmake ninja-build ccache pkg-config "${boost[@]}" libssl-dev zlib1g-dev libisal-dev librdkafka-dev
+  libcli11-dev libyaml-cpp-dev libspdlog-dev libfmt-dev libjemalloc-dev libgtest-dev libgmock-dev librapidcheck-dev
+)
+harness_packages=(python3-venv ca-certificates openjdk-17-jdk-headless maven)
+interop_packages=(iproute2 hostname util-linux tinyproxy-bin)
+lint_packages=(git clang-format-19 clang-tidy-19 clang-tools-19 shellcheck)
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+is_installed() {
+  [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$@" 2>&1 | sort -u) == installed ]]
+}
+
+install_packages() {
+  is_installed "$@" && return
+  local package missing=()
+  for package in "$@"; do
+    is_installed "$package" || missing+=("$package")
+  done
+  echo "Installing ${missing[*]}"
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600)
+  as_root "${apt[@]}" update
+  as_root "${apt[@]}" install --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+install_nginx() {
+  is_installed nginx && return
+  install_packages nginx
+  # The package starts a web server on port 80. The tests want only the program.
+  if [[ -d /run/systemd/system ]]; then as_root systemctl disable --now nginx; fi
+}
+
+install_python_tools() {
+  local wanted stamp=.venv/installed
+  wanted=$(pwd && cat tools/requirements.txt)
+  [[ -f $stamp && $(<"$stamp") == "$wanted" ]] && return
+  echo "Installing Python packages into .venv"
+  /usr/bin/python3 -m venv .venv
+  .venv/bin/python -m pip install --quiet --requirement tools/requirements.txt
+  # Lets `.venv/bin/python -m harness` work from any folder.
+  echo "$PWD/interop" >"$(.venv/bin/python -c 'import site; print(site.getsitepackages()[0])')/interop.pth"
+  echo "$wanted" >"$stamp"
+}
+
+for job in "${@:-build}"; do
+  case $job in
+    build | test)
+      install_packages "${build_packages[@]}"
+      ;;
+    interop)
+      install_packages "${build_packages[@]}" "${harness_packages[@]}" "${interop_packages[@]}"
+      install_nginx
+      install_python_tools
+      ;;
+    lint)
+      install_packages "${build_packages[@]}" "${harness_packages[@]}" "${lint_packages[@]}"
+      install_python_tools
+      ;;
+    *)
+      echo "usage: $0 [build|test|interop|lint]..." >&2
+      exit 2
+      ;;
+  esac
+done
