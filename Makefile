@@ -1,0 +1,53 @@
+# Each target first installs what it needs (tools/setup.sh). docs/testing.md describes them.
+#
+#   make            the library and the programs, in build/
+#   make demo       sample records through a real NiFi and a real Kafka
+#   make test       the tests that need no Java, with sanitizers
+#   make interop    the tests against real servers      ARGS="-k cluster"
+#   make lint       formatters in check mode, linters   PATHS="bridge tools/setup.sh"
+#   make format     rewrites C, C++ and Python          PATHS=...
+#   make bench      throughput and memory               ARGS=...
+
+PYTHON := .venv/bin/python
+
+# With paths relative to the checkout, every clone hits the same cache entries.
+export CCACHE_BASEDIR := $(CURDIR)
+export CCACHE_NOHASHDIR := true
+
+.PHONY: build demo test interop lint format bench clean
+.NOTPARALLEL:
+
+build:
+	@tools/setup.sh build
+	cmake --preset release --log-level=WARNING
+	cmake --build --preset release
+
+demo: build
+	@tools/setup.sh interop
+	$(PYTHON) -m demo
+
+test:
+	@tools/setup.sh test
+	cmake --preset asan --log-level=WARNING
+	cmake --build --preset asan
+	ctest --preset asan --parallel $(shell nproc) $(ARGS)
+
+interop: build
+	@tools/setup.sh interop
+	$(PYTHON) -m harness pytest $(ARGS)
+
+lint:
+	@tools/setup.sh lint
+	cmake --preset release --log-level=WARNING
+	$(PYTHON) tools/lint $(PATHS)
+
+format:
+	@tools/setup.sh lint
+	$(PYTHON) tools/lint --format $(PATHS)
+
+bench: build
+	@tools/setup.sh interop
+	$(PYTHON) -m harness isolate python -m bench $(ARGS)
+
+clean:
+	rm -rf build build-asan
