@@ -1,0 +1,45 @@
+#pragma once
+
+#include <s2s/options.hpp>
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// The one table of client settings. YAML keys, flags, environment variables and the C API all take their names from
+// it, and apply a value with `ClientOptions::set`.
+
+namespace s2s::core {
+
+enum class SettingKind {
+    text,
+    list,    ///< Items with commas between.
+    map,     ///< `from=to` items with commas between.
+    path,    ///< A file.
+    secret,  ///< Never shown.
+    flag,
+    count,
+    size,
+    duration,
+};
+
+struct Setting {
+    std::string_view name;  ///< Dotted, as `tls.server_name`.
+    SettingKind kind;
+    std::string_view help;
+    void (*apply)(ClientOptions&, std::string_view value);
+    std::string (*show)(const ClientOptions&);  ///< The value as text, which `apply` takes back.
+};
+
+std::span<const Setting> client_settings() noexcept;
+
+struct SettingFault {
+    std::string setting;
+    std::string message;  ///< The cause and the fix, without the setting's name in front.
+};
+
+/// Every fault that shows without a file or the network: a bad URL, a key with no certificate, a zero limit.
+std::vector<SettingFault> find_faults(const ClientOptions& options);
+
+}  // namespace s2s::core

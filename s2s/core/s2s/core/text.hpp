@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace s2s::core {
+
+bool is_utf8(std::string_view bytes) noexcept;
+
+/// Someone else's text, safe for one line of a message: controls and bad UTF-8 become `\xNN`, and it is cut short.
+std::string printable(std::string_view text, std::size_t max_size = 200);
+
+/// `printable`, in double quotes.
+std::string in_quotes(std::string_view text);
+
+std::string_view trim(std::string_view text) noexcept;
+std::string to_lower(std::string_view text);
+bool equals_ignoring_case(std::string_view left, std::string_view right) noexcept;
+
+/// The candidate that a mistyped word most likely meant, if any is close.
+std::optional<std::string_view> closest(std::string_view word, std::span<const std::string_view> candidates);
+
+}  // namespace s2s::core

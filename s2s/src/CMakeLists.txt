@@ -1,0 +1,3 @@
+target_sources(s2s_objects PRIVATE
+    data/budget.cpp
+)
