@@ -4,6 +4,7 @@ with NiFiServer(folder, NIFI_1, certificates=certificates) as nifi:
     print(nifi.url, nifi.raw_port)
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from string import Template
@@ -93,8 +94,9 @@ class NiFiServer(NiFi, Server):
         for template in _TEMPLATES.iterdir():
             (conf / template.name).write_text(Template(template.read_text()).substitute(values))
         (conf / "bootstrap.conf").touch()
-        with (conf / "nifi.properties").open("a") as file:
-            file.write(format_properties(properties))
+        # Merged, not appended: NiFi refuses a key that occurs twice.
+        shared = dict(re.findall(r"^(nifi\.\S+)=(.*)", (conf / "nifi.properties").read_text(), re.MULTILINE))
+        (conf / "nifi.properties").write_text(format_properties(shared | properties))
 
     def _command(self) -> Sequence[str | Path]:
         return [
@@ -114,4 +116,6 @@ class NiFiServer(NiFi, Server):
 
     def _is_ready(self) -> bool:
         self.rest.request("GET", "/flow/process-groups/root")
+        if self.certificates:
+            self.token()  # refused until NiFi has made its signing key, which it does in the background
         return bool(self.root_group)
