@@ -1,0 +1,3 @@
+add_subdirectory(stream)
+add_subdirectory(nifi)
+add_subdirectory(kafka)
