@@ -44,7 +44,7 @@ def up(names: list[str]) -> None:
             print(f"{name}: {address}")
         if {"nifi", "kafka"} <= addresses.keys():
             print(f"For tests: {EXTERNAL_SETTING}={addresses['nifi']},{addresses['kafka']}")
-        as_user = "" if Path("/").stat().st_uid == 0 else " --user --preserve-credentials"
+        as_user = "" if os.geteuid() == 0 else " --user --preserve-credentials"
         print(f"Logs and certificates: {folder}")
         print(f"Reach them with: nsenter --target {os.getpid()} --net{as_user} COMMAND")
         print("Ctrl-C ends them.", flush=True)

@@ -21,7 +21,7 @@ def is_isolated() -> bool:
 
 def execute(command: Sequence[str]) -> NoReturn:
     """Replaces this process with `command`, in a new namespace."""
-    unshare = ["unshare", "--net", "--uts", *([] if os.geteuid() == 0 else ["--map-root-user"])]
+    unshare = ["unshare", "--net", "--uts", *([] if os.geteuid() == 0 else ["--map-current-user", "--keep-caps"])]
     if subprocess.run([*unshare, "true"], check=False, timeout=60).returncode != 0:
         sys.exit("Cannot make a network namespace. See 'The network namespace' in docs/testing.md.")
     os.execvp("unshare", [*unshare, "sh", "-c", _SET_UP, "sh", *command])

@@ -29,7 +29,7 @@ class Nginx(Server):
         (home / "nginx.conf").write_text(f"""
             daemon off;
             master_process off;
-            user root root;  # a user namespace has no other
+            user root root;  # or, run by root, it hands its folder to nobody; ignored for other users
             pid nginx.pid;
             events {{}}
             http {{
