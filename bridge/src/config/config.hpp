@@ -1,0 +1,48 @@
+#pragma once
+
+#include <s2s/kafka/options.hpp>
+#include <s2s/options.hpp>
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+// A config file that has passed `check`: defaults are applied, variables are expanded, and paths are absolute.
+
+namespace s2s::bridge {
+
+struct NiFiCluster {
+    std::string name{};  ///< Empty for the default cluster.
+    ClientOptions client{};
+};
+
+struct PortToTopic {
+    kafka::SinkOptions sink{};
+};
+
+struct TopicToPort {
+    kafka::SourceOptions source{};  ///< Its group is always set: `s2s.NAME.ROUTE` unless the file names one.
+};
+
+struct Route {
+    std::string name{};
+    std::size_t nifi = 0;   ///< An index into `Config::nifi`.
+    std::size_t kafka = 0;  ///< An index into `Config::kafka`.
+    std::string port{};     ///< By name or id.
+    BatchLimits batch{};    ///< Those of its NiFi cluster, but for what the route or `defaults` sets.
+    std::variant<PortToTopic, TopicToPort> direction{};
+};
+
+struct Config {
+    std::string name = "bridge";
+    std::vector<NiFiCluster> nifi{};
+    std::vector<kafka::ClusterOptions> kafka{};
+    std::uint64_t memory = 48U << 20U;             ///< One budget for all routes.
+    std::chrono::milliseconds drain_time{20'000};  ///< How long a stop waits for what is under way.
+    std::vector<Route> routes{};                   ///< At least one, in the order of the file.
+};
+
+}  // namespace s2s::bridge
