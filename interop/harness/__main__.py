@@ -8,16 +8,18 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from harness import kafka_server, namespace
+from harness import java_client, kafka_server, namespace
 from harness.kafka import Kafka
 from harness.nifi_release import NIFI_1, NIFI_2
 from harness.pool import EXTERNAL_SETTING, RECIPES, Pool, external_servers
 
 
 def download() -> None:
+    """All that any command in the namespace may need, since nothing can be fetched from in there."""
     NIFI_2.download()
     NIFI_1.download()
     kafka_server.libraries()
+    java_client.libraries()
 
 
 def isolate(command: list[str]) -> None:
