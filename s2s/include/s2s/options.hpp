@@ -20,6 +20,9 @@ enum class Transport {
     http,
 };
 
+/// "auto", "raw" or "http".
+S2S_API std::string_view to_string(Transport transport) noexcept;
+
 /// Paths of PEM files or PKCS12 stores. Chains and host names are always verified.
 struct TlsOptions {
     std::string ca{};  ///< Whom to trust. With neither this nor `truststore`, the system's authorities.

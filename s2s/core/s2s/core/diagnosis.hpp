@@ -32,6 +32,9 @@ struct WantedPort {
 std::vector<Finding> diagnose(const Context& context, const ClientOptions& options,
                               const std::vector<WantedPort>& wanted);
 
+/// A line for each finding, as both doctors print them.
+std::string format_findings(const std::vector<Finding>& findings);
+
 struct Certificate {
     std::string pem{};
     std::string subject{};  ///< As NiFi writes an identity: `CN=a, OU=b`.

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace s2s::core {
 
@@ -16,6 +17,10 @@ std::string printable(std::string_view text, std::size_t max_size = 200);
 std::string in_quotes(std::string_view text);
 
 std::string_view trim(std::string_view text) noexcept;
+
+/// The items between commas, trimmed, without the blank ones.
+std::vector<std::string_view> split_list(std::string_view text);
+
 std::string to_lower(std::string_view text);
 bool equals_ignoring_case(std::string_view left, std::string_view right) noexcept;
 
