@@ -1,7 +1,48 @@
-add_library(s2s_bridge_config INTERFACE)
-target_include_directories(s2s_bridge_config INTERFACE src)
-target_link_libraries(s2s_bridge_config INTERFACE s2s::kafka s2s::core)
+find_package(CLI11 REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
+find_package(yaml-cpp REQUIRED)
+
+add_library(s2s_bridge_config STATIC
+    src/config/clusters.cpp
+    src/config/kafka_readers.cpp
+    src/config/load.cpp
+    src/config/options.cpp
+    src/config/readers.cpp
+    src/config/report.cpp
+    src/config/routes.cpp
+    src/config/section.cpp
+    src/config/surroundings.cpp
+    src/config/value.cpp
+    src/config/yaml.cpp
+    src/config/yaml_builder.cpp
+)
+target_include_directories(s2s_bridge_config PUBLIC src)
+# yaml-cpp 0.8 gave its target a namespace.
+target_link_libraries(s2s_bridge_config
+    PUBLIC s2s::kafka s2s::core
+    PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+
+add_library(s2s_bridge_doctor STATIC
+    src/doctor/doctor.cpp
+    src/doctor/kafka_address.cpp
+    src/doctor/kafka_brokers.cpp
+    src/doctor/kafka_client.cpp
+    src/doctor/kafka_rights.cpp
+    src/doctor/kafka_sizes.cpp
+    src/doctor/kafka_topics.cpp
+)
+target_link_libraries(s2s_bridge_doctor PUBLIC s2s_bridge_config PRIVATE OpenSSL::Crypto ${CMAKE_DL_LIBS})
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/src/run/CMakeLists.txt)
-    add_subdirectory(src/run)
+add_subdirectory(src/run)
+
+add_executable(s2s-bridge src/main.cpp)
+target_link_libraries(s2s-bridge PRIVATE s2s_bridge_config s2s_bridge_doctor s2s_bridge_run CLI11::CLI11)
+
+# librdkafka allocates for every header, and frees on another thread, which glibc's malloc is slow at.
+# The sanitizers bring an allocator of their own.
+if(NOT S2S_SANITIZE)
+    find_library(JEMALLOC_LIBRARY jemalloc REQUIRED)
+    target_link_libraries(s2s-bridge PRIVATE -Wl,--push-state,--no-as-needed ${JEMALLOC_LIBRARY} -Wl,--pop-state)
+endif()
 endif()

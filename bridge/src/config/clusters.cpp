@@ -1,0 +1,125 @@
+#include "config/clusters.hpp"
+
+#include "config/section.hpp"
+
+#include <s2s/client.hpp>
+#include <s2s/core/settings.hpp>
+#include <s2s/core/text.hpp>
+#include <s2s/kafka/properties.hpp>
+
+#include <algorithm>
+#include <array>
+
+namespace s2s::bridge {
+namespace {
+
+/// Checking one starts threads and reads certificates.
+constexpr std::size_t max_clusters = 64;
+
+/// Reports a library's message at the value whose key it names first, or else at the cluster.
+void blame(const Value& cluster, const std::vector<Value>& suspects, std::string_view message) {
+    const Value* culprit = &cluster;
+    auto earliest = std::string_view::npos;
+    for (const auto& suspect : suspects) {
+        const auto found = message.find(suspect.key());
+        const bool longer_name = found == earliest && suspect.key().size() > culprit->key().size();
+        if (found == std::string_view::npos || (found >= earliest && !longer_name)) continue;
+        culprit = &suspect;
+        earliest = found;
+    }
+    if (const auto prefix = culprit->key() + ": "; message.starts_with(prefix)) message.remove_prefix(prefix.size());
+    culprit->fault(cluster.conceal(std::string{message}));
+}
+
+void read_nifi(const Value& cluster, const Section& section, Draft& draft) {
+    std::vector<Value> read_well;
+    for (const auto& setting : section.settings()) {
+        if (setting.apply_to(draft)) read_well.push_back(setting.value);
+    }
+    const bool all_read = read_well.size() == section.settings().size();
+    const auto faults = core::find_faults(draft.nifi.client);
+    for (const auto& [name, message] : faults) {
+        // A setting that could not be read looks absent to the library, and so its group looks incomplete.
+        const auto spoils = [&, &faulty = name](const Section::Setting& setting) {
+            return head_of(setting.option->name) == head_of(faulty) &&
+                   std::ranges::count(read_well, setting.value.key(), &Value::key) == 0;
+        };
+        if (std::ranges::any_of(section.settings(), spoils)) continue;
+        if (const auto* value = section.find(name)) {
+            if (all_read || name == "url") value->fault(cluster.conceal(message));
+        } else if (section.lacks(name)) {
+            cluster.named(name).fault(message);
+        }
+    }
+    if (!all_read || !faults.empty()) return;
+    try {
+        const Client client{draft.nifi.client};
+    } catch (const Error& error) {
+        std::erase_if(read_well, [](const Value& value) { return !value.key().starts_with("t"); });
+        blame(cluster, read_well, error.what());
+    }
+}
+
+/// Why librdkafka cannot make a client of these settings: a TLS file does not load, or a login is incomplete.
+std::optional<std::string> why_unusable(const kafka::ClusterOptions& cluster) {
+    auto conf = kafka::make_conf(cluster, {}, {{"bootstrap.servers", ""}, {"log_level", "0"}});
+    // Such a client would fetch a token or a ticket as soon as it is made.
+    if (kafka::property_of(*conf, "security.protocol").starts_with("sasl") &&
+        (kafka::property_of(*conf, "sasl.mechanisms") == "GSSAPI" ||
+         kafka::property_of(*conf, "sasl.oauthbearer.method") == "oidc")) {
+        return std::nullopt;
+    }
+    std::array<char, 512> reason{};
+    auto* const given = conf.release();
+    if (auto* client = rd_kafka_new(RD_KAFKA_PRODUCER, given, reason.data(), reason.size())) {
+        rd_kafka_destroy(client);
+        return std::nullopt;
+    }
+    conf.reset(given);
+    return core::printable(reason.data(), reason.size());
+}
+
+void read_kafka(const Value& cluster, const Section& section, Draft& draft) {
+    const bool sound = section.apply_to(draft);
+    if (section.lacks("brokers")) cluster.fault("has no brokers. Add them, as in brokers: kafka-1:9092.");
+    const auto* properties = section.find("properties");
+    if (!sound || properties == nullptr) return;
+    if (const auto why = why_unusable(draft.kafka)) {
+        blame(*properties, properties->entries(), "librdkafka says: " + *why + ". Correct that property or its file.");
+    }
+}
+
+template <class Cluster, class Read>
+void read_clusters(const Value& value, Scope scope, Cluster& current, std::vector<Cluster>& clusters, Read read) {
+    value.attempt([&] {
+        const auto items = value.items();
+        if (items.size() > max_clusters)
+            refuse("has more than " + std::to_string(max_clusters) + " clusters. Use fewer.");
+        for (const auto& item : items) {
+            current = {};
+            const Section section{item, scope};
+            read(item, section);
+            const bool repeated = std::ranges::count(clusters, current.name, &Cluster::name) > 0;
+            if (repeated && !current.name.empty()) {
+                section.find("name")->fault("an earlier cluster has this name. Choose another.");
+            } else if (repeated && section.lacks("name")) {
+                item.fault("only one cluster may go without a name, and that is the default. Add a name.");
+            }
+            clusters.push_back(current);
+        }
+    });
+}
+
+}  // namespace
+
+void read_nifi_clusters(const Value& value, Draft& draft) {
+    read_clusters(value, Scope::nifi, draft.nifi, draft.config.nifi,
+                  [&](const Value& cluster, const Section& section) { read_nifi(cluster, section, draft); });
+}
+
+void read_kafka_clusters(const Value& value, Draft& draft) {
+    read_clusters(value, Scope::kafka, draft.kafka, draft.config.kafka,
+                  [&](const Value& cluster, const Section& section) { read_kafka(cluster, section, draft); });
+}
+
+}  // namespace s2s::bridge

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "config/config.hpp"
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace s2s::bridge {
+
+struct Loaded {
+    std::optional<Config> config;  ///< Nothing, if the file has a fault.
+    std::string remarks;           ///< Every fault and warning, a line each, ready to print.
+};
+
+/// Reads and checks a config file, and the TLS files that it names. It connects nowhere.
+Loaded load_config(const std::filesystem::path& file);
+
+}  // namespace s2s::bridge

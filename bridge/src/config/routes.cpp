@@ -1,0 +1,189 @@
+#include "config/routes.hpp"
+
+#include "config/readers.hpp"
+#include "config/section.hpp"
+
+#include <s2s/core/text.hpp>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+
+namespace s2s::bridge {
+namespace {
+
+/// The index of the cluster that `name` gives, or of the default one. `kind` is "nifi" or "kafka".
+template <class Cluster>
+std::optional<std::size_t> find_cluster(const std::vector<Cluster>& clusters, const std::string& kind,
+                                        const Value* name, const Value& endpoint) {
+    // That there is none is said once, and not for each route.
+    if (clusters.empty()) return std::nullopt;
+    std::vector<std::string_view> names;
+    for (const auto& cluster : clusters) {
+        if (!cluster.name.empty()) names.push_back(cluster.name);
+    }
+    std::optional<std::size_t> index;
+    (name != nullptr ? *name : endpoint).attempt([&] {
+        const auto wanted = name != nullptr ? name->filled_text() : "";
+        const auto found = std::ranges::find(clusters, wanted, &Cluster::name);
+        if (found != clusters.end() || (name == nullptr && clusters.size() == 1)) {
+            index = found == clusters.end() ? 0 : found - clusters.begin();
+        } else if (name == nullptr) {
+            refuse("no cluster is the default. Add \"" + kind + ":\" beside this, with one of " + quoted_list(names) +
+                   ".");
+        } else {
+            refuse("no cluster under " + kind + " is called " + name->as_written() + ". " +
+                   (names.empty() ? "Give it that name, or remove this key." : suggest(wanted, names, "There are")));
+        }
+    });
+    return index;
+}
+
+std::optional<Direction> find_direction(const Value& route, const Section& section) {
+    bool clear = true;
+    for (const std::string end : {"from", "to"}) {
+        const auto* port = section.find(end + ".port");
+        const auto* topic = section.find(end + ".topic");
+        clear = clear && (port == nullptr) != (topic == nullptr);
+        if (port != nullptr && topic != nullptr) topic->fault_at_key("stands beside a port. Keep one of the two.");
+        if (section.lacks(end + ".port") && section.lacks(end + ".topic")) {
+            route.fault("needs " + end + ": {port: NAME} or " + end + ": {topic: NAME}.");
+        }
+    }
+    if (!clear) return std::nullopt;
+    if (section.has("from.port") == section.has("to.port")) {
+        route.fault("a route runs from a port to a topic, or from a topic to a port. Change one end.");
+        return std::nullopt;
+    }
+    return section.has("from.port") ? Direction::port_to_topic : Direction::topic_to_port;
+}
+
+bool suits(const Option& option, Direction direction) {
+    return option.direction == Direction::either || option.direction == direction;
+}
+
+class RouteReader {
+public:
+    RouteReader(Draft& draft, const Value* defaults) : draft_{draft} {
+        if (defaults == nullptr) return;
+        const Section section{*defaults, Scope::route};
+        for (const auto& setting : section.settings()) {
+            if (const auto head = head_of(setting.option->name); head == "from" || head == "to") {
+                setting.value.fault_at_key("cannot be a default. Write it in each route.");
+            } else if (setting.apply_to(draft_)) {
+                defaults_.push_back(setting);
+            }
+        }
+    }
+
+    void read(const Value& route) {
+        draft_.route = {.name = route.key()};
+        draft_.source = {.group = "s2s." + draft_.config.name + "." + route.key()};
+        draft_.sink = {};
+        route.attempt([&] { check_name(route.key(), "this"); });
+        const Section section{route, Scope::route};
+        const auto direction = find_direction(route, section);
+        if (!direction) {
+            section.apply_to(draft_);
+            return;
+        }
+        const bool has_clusters = find_clusters(section, *direction);
+        apply(section, *direction);
+        if (*direction == Direction::port_to_topic) {
+            check_allow(section);
+            if (has_clusters) claim_port(*section.find("from.port"));
+            draft_.route.direction = PortToTopic{draft_.sink};
+        } else {
+            if (has_clusters) claim_group(section.has("group") ? *section.find("group") : route);
+            draft_.route.direction = TopicToPort{draft_.source};
+        }
+        draft_.config.routes.push_back(draft_.route);
+    }
+
+private:
+    /// Who reads what: a route's name, by the cluster's address and the port or group.
+    using Claims = std::map<std::pair<std::string, std::string>, std::string>;
+
+    bool find_clusters(const Section& section, Direction direction) {
+        const std::string port_end = direction == Direction::port_to_topic ? "from" : "to";
+        const std::string topic_end = direction == Direction::port_to_topic ? "to" : "from";
+        const auto& config = draft_.config;
+        const auto nifi =
+            find_cluster(config.nifi, "nifi", section.find(port_end + ".nifi"), *section.find(port_end + ".port"));
+        const auto kafka = find_cluster(config.kafka, "kafka", section.find(topic_end + ".kafka"),
+                                        *section.find(topic_end + ".topic"));
+        if (!nifi || !kafka) return false;
+        draft_.route.nifi = *nifi;
+        draft_.route.kafka = *kafka;
+        draft_.route.batch = config.nifi[*nifi].client.batch;
+        return true;
+    }
+
+    void apply(const Section& section, Direction direction) {
+        for (const auto& setting : defaults_) {
+            if (suits(*setting.option, direction) && !section.has(head_of(setting.option->name)))
+                setting.apply_to(draft_);
+        }
+        for (const auto& setting : section.settings()) {
+            if (suits(*setting.option, direction)) {
+                setting.apply_to(draft_);
+            } else {
+                setting.value.fault_at_key(direction == Direction::port_to_topic
+                                               ? "is for routes from a topic to a port. Remove it."
+                                               : "is for routes from a port to a topic. Remove it.");
+            }
+        }
+    }
+
+    void check_allow(const Section& section) const {
+        const auto topic = draft_.sink.topic.fixed();
+        if (!topic && section.lacks("to.allow")) {
+            section.find("to.topic")
+                ->fault(
+                    "is computed from an attribute, so add \"allow\" beside it, with the topics that it may be. "
+                    "For an environment variable, write ${env:NAME}.");
+        } else if (!topic.value_or("").empty() && section.has("to.allow")) {
+            section.find("to.allow")->warn("has no effect, as the topic is not computed. Remove it.");
+        }
+    }
+
+    void claim_port(const Value& port) {
+        const auto& route = draft_.route;
+        if (route.port.empty()) return;
+        const auto [first, added] =
+            ports_.try_emplace({draft_.config.nifi[route.nifi].client.url, route.port}, route.name);
+        if (added) return;
+        port.fault("route " + core::in_quotes(first->second) + " reads this port too, so each would get only a part " +
+                   "of the data. Give each its own port in NiFi.");
+    }
+
+    void claim_group(const Value& place) {
+        const auto& brokers = draft_.config.kafka[draft_.route.kafka].brokers;
+        const auto [first, added] = groups_.try_emplace({brokers, draft_.source.group}, draft_.route.name);
+        if (added) return;
+        place.fault("route " + core::in_quotes(first->second) + " is in the same group, so they would rebalance " +
+                    "each other and share out a topic. Give each its own group.");
+    }
+
+    Draft& draft_;
+    std::vector<Section::Setting> defaults_;
+    Claims ports_;
+    Claims groups_;
+};
+
+}  // namespace
+
+void read_routes(const Value& file, const Section& top, Draft& draft) {
+    RouteReader reader{draft, top.find("defaults")};
+    const auto* routes = top.find("routes");
+    const std::string example = "Add one under routes, as in orders: {from: {port: NAME}, to: {topic: NAME}}.";
+    if (top.lacks("routes")) file.fault("there is no route. " + example);
+    if (routes == nullptr) return;
+    routes->attempt([&] {
+        const auto entries = routes->entries();
+        if (entries.empty()) refuse("there is no route. " + example);
+        for (const auto& route : entries) reader.read(route);
+    });
+}
+
+}  // namespace s2s::bridge

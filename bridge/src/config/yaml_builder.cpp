@@ -1,0 +1,120 @@
+#include "config/yaml_builder.hpp"
+
+#include <s2s/core/text.hpp>
+
+#include <utility>
+
+namespace s2s::bridge::yaml {
+namespace {
+
+constexpr std::size_t max_depth = 32;
+constexpr std::size_t max_weight = 4U << 20U;
+constexpr std::size_t node_weight = 32;
+
+}  // namespace
+
+Position position_of(const YAML::Mark& mark) noexcept {
+    return {mark.line + 1, mark.column + 1};
+}
+
+NodePointer Builder::root() const {
+    return root_ ? root_ : std::make_shared<Node>();
+}
+
+void Builder::OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) {
+    open(Node::Shape::empty, mark, "", anchor);
+    close();
+}
+
+void Builder::OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) {
+    const auto found = anchors_.find(anchor);
+    if (found == anchors_.end()) {
+        throw Unreadable{position_of(mark), "this alias is inside its own anchor. Write the value out."};
+    }
+    weigh(found->second.weight, position_of(mark));
+    attach(found->second.node);
+}
+
+void Builder::OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                       const std::string& value) {
+    open(Node::Shape::scalar, mark, tag, anchor);
+    weigh(value.size(), position_of(mark));
+    if (!core::is_utf8(value) || value.find('\0') != std::string::npos) {
+        report_.fault(position_of(mark), "", "this is not UTF-8 text. Save the file as UTF-8.");
+        report_.close_line(position_of(mark).line);
+    }
+    open_.back().node.text = value;
+    close();
+}
+
+void Builder::OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                              YAML::EmitterStyle::value) {
+    open(Node::Shape::list, mark, tag, anchor);
+}
+
+void Builder::OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                         YAML::EmitterStyle::value) {
+    open(Node::Shape::mapping, mark, tag, anchor);
+}
+
+void Builder::open(Node::Shape shape, const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor) {
+    const auto position = position_of(mark);
+    if (open_.size() == max_depth) {
+        throw Unreadable{position, "this is nested deeper than any setting. Look for a bracket that is not closed."};
+    }
+    // yaml-cpp gives "?" to a plain value and "!" to a quoted one.
+    if (!tag.empty() && tag != "?" && tag != "!" && tag != "tag:yaml.org,2002:str") {
+        report_.fault(position, "", "YAML tags are not read. Put quotes round a value that starts with !.");
+        report_.close_line(position.line);
+    }
+    open_.push_back({.node = {.shape = shape, .position = position}, .anchor = anchor, .weight_before = weight_});
+    weigh(node_weight, position);
+}
+
+void Builder::close() {
+    auto closed = std::move(open_.back());
+    open_.pop_back();
+    auto node = std::make_shared<const Node>(std::move(closed.node));
+    if (closed.anchor != YAML::NullAnchor) anchors_[closed.anchor] = {node, weight_ - closed.weight_before};
+    attach(std::move(node));
+}
+
+void Builder::weigh(std::size_t weight, Position position) {
+    weight_ += weight;
+    if (weight_ > max_weight) {
+        throw Unreadable{position,
+                         "the file holds too many values, counting each use of an alias. Put what routes "
+                         "share under defaults, or divide them among several bridges."};
+    }
+}
+
+void Builder::attach(NodePointer node) {
+    if (open_.empty()) {
+        if (node->shape == Node::Shape::empty) return;
+        if (root_) throw Unreadable{node->position, "a second YAML document starts here. Remove the --- above it."};
+        root_ = std::move(node);
+    } else if (auto& parent = open_.back(); parent.node.shape == Node::Shape::list) {
+        parent.node.items.push_back(std::move(node));
+    } else if (const auto key = std::exchange(parent.key, nullptr)) {
+        add_entry(parent, *key, std::move(node));
+    } else {
+        parent.key = std::move(node);
+    }
+}
+
+void Builder::add_entry(Open& mapping, const Node& key, NodePointer value) {
+    if (key.shape != Node::Shape::scalar) {
+        report_.fault(key.position, "", "a key must be plain text. Put quotes round it, or round the whole value.");
+    } else if (key.text == "<<") {
+        report_.fault(key.position, key.text, "merge keys are not read. Use defaults, or an alias for a whole value.");
+    } else if (const auto [first, added] = mapping.key_lines.emplace(key.text, key.position.line); !added) {
+        report_.fault(key.position, key.text,
+                      "this key is already on line " + std::to_string(first->second) + ". Keep one of the two.");
+    } else {
+        // yaml-cpp places a value that is left out at whatever comes next.
+        if (value->shape == Node::Shape::empty) value = std::make_shared<Node>(Node{.position = key.position});
+        mapping.node.entries.push_back({key.text, key.position, std::move(value)});
+    }
+}
+
+}  // namespace s2s::bridge::yaml

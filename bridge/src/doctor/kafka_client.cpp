@@ -1,0 +1,106 @@
+#include "doctor/kafka_client.hpp"
+
+#include <s2s/core/text.hpp>
+#include <s2s/error.hpp>
+
+#include <array>
+#include <tuple>
+
+namespace s2s::bridge {
+namespace {
+
+constexpr int patience_ms = static_cast<int>(KafkaClient::patience.count());
+
+[[noreturn]] void throw_silence(rd_kafka_resp_err_t code) {
+    throw Error{ErrorCode::timeout, std::string{"Kafka stopped answering ("} + rd_kafka_err2str(code) +
+                                        "). Mend any fault above, and look at the brokers' logs."};
+}
+
+/// librdkafka tries a name's addresses in turn, and one that refuses says nothing about the next.
+bool is_passing(rd_kafka_resp_err_t code, std::string_view text) {
+    return code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN || code == RD_KAFKA_RESP_ERR__RESOLVE ||
+           text.find("onnect to ipv") != std::string_view::npos ||
+           text.find("Failed to connect to broker") != std::string_view::npos;
+}
+
+}  // namespace
+
+KafkaClient::KafkaClient(kafka::ClusterOptions cluster, const kafka::Properties& fixed) : cluster_{std::move(cluster)} {
+    auto conf = kafka::make_conf(cluster_, {}, fixed);
+    rd_kafka_conf_set_opaque(conf.get(), this);
+    rd_kafka_conf_set_log_cb(conf.get(), nullptr);
+    rd_kafka_conf_set_error_cb(conf.get(), [](rd_kafka_t*, int number, const char* text, void* opaque) {
+        auto& self = *static_cast<KafkaClient*>(opaque);
+        const auto code = static_cast<rd_kafka_resp_err_t>(number);
+        if (!self.failure_ && !is_passing(code, text)) self.failure_ = {code, text, self.certificate_error_};
+    });
+    rd_kafka_conf_set_stats_cb(conf.get(), [](rd_kafka_t*, char* json, std::size_t size, void* opaque) {
+        const bool assigned = std::string_view{json, size}.find(R"("idemp_state": "Assigned")") != std::string::npos;
+        static_cast<KafkaClient*>(opaque)->has_producer_id_ = assigned;
+        return 0;
+    });
+    // librdkafka words every refused certificate alike. This notes OpenSSL's verdict, and leaves it as it is.
+    rd_kafka_conf_set_ssl_cert_verify_cb(conf.get(), [](rd_kafka_t*, const char*, std::int32_t, int* verdict, int,
+                                                        const char*, std::size_t, char*, std::size_t, void* opaque) {
+        if (*verdict != 0) static_cast<KafkaClient*>(opaque)->certificate_error_ = *verdict;
+        return *verdict == 0 ? 1 : 0;
+    });
+
+    std::array<char, 512> reason{};
+    handle_.reset(rd_kafka_new(RD_KAFKA_PRODUCER, conf.get(), reason.data(), reason.size()));
+    if (!handle_) {
+        throw Error{ErrorCode::bad_config,
+                    "librdkafka refuses the cluster's properties: " + core::printable(reason.data(), reason.size())};
+    }
+    std::ignore = conf.release();
+}
+
+std::string KafkaClient::property(const char* name) const {
+    return kafka::property_of(*rd_kafka_conf(handle_.get()), name);
+}
+
+std::optional<KafkaClient::Failure> KafkaClient::connect() {
+    // The call sits out its whole wait after a refusal, so the waits start short. They add up to about `patience`.
+    for (int wait_ms = patience_ms / 64; wait_ms <= patience_ms / 2; wait_ms *= 2) {
+        const rd_kafka_metadata_t* answer = nullptr;
+        const auto code = rd_kafka_metadata(handle_.get(), 0, nullptr, &answer, wait_ms);
+        if (const Metadata owned{answer}; code == RD_KAFKA_RESP_ERR_NO_ERROR) return std::nullopt;
+        rd_kafka_poll(handle_.get(), 0);
+        if (failure_) return failure_;
+    }
+    return Failure{RD_KAFKA_RESP_ERR__TIMED_OUT, "no answer"};
+}
+
+rd_kafka_resp_err_t KafkaClient::await_producer_id() {
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    while (!has_producer_id_) {
+        if (const auto code = rd_kafka_fatal_error(handle_.get(), nullptr, 0)) return code;
+        if (std::chrono::steady_clock::now() > deadline) return RD_KAFKA_RESP_ERR__TIMED_OUT;
+        rd_kafka_poll(handle_.get(), 50);
+    }
+    return RD_KAFKA_RESP_ERR_NO_ERROR;
+}
+
+KafkaClient::Metadata KafkaClient::metadata(const std::optional<std::string>& topic) {
+    const Owned<rd_kafka_topic_t, rd_kafka_topic_destroy> only{
+        topic ? rd_kafka_topic_new(handle_.get(), topic->c_str(), nullptr) : nullptr};
+    const rd_kafka_metadata_t* answer = nullptr;
+    if (const auto code = rd_kafka_metadata(handle_.get(), topic ? 0 : 1, only.get(), &answer, patience_ms)) {
+        throw_silence(code);
+    }
+    return Metadata{answer};
+}
+
+KafkaClient::Answer KafkaClient::ask(const Request& request) {
+    const Owned<rd_kafka_queue_t, rd_kafka_queue_destroy> queue{rd_kafka_queue_new(handle_.get())};
+    const Owned<rd_kafka_AdminOptions_t, rd_kafka_AdminOptions_destroy> options{
+        rd_kafka_AdminOptions_new(handle_.get(), RD_KAFKA_ADMIN_OP_ANY)};
+    rd_kafka_AdminOptions_set_request_timeout(options.get(), patience_ms, nullptr, 0);
+    request(handle_.get(), options.get(), queue.get());
+    Answer answer{rd_kafka_queue_poll(queue.get(), 2 * patience_ms)};
+    const auto code = answer ? rd_kafka_event_error(answer.get()) : RD_KAFKA_RESP_ERR__TIMED_OUT;
+    if (code == RD_KAFKA_RESP_ERR__TIMED_OUT) throw_silence(code);
+    return answer;
+}
+
+}  // namespace s2s::bridge

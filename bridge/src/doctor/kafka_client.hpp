@@ -1,0 +1,67 @@
+#pragma once
+
+#include <s2s/kafka/properties.hpp>
+
+#include <librdkafka/rdkafka.h>
+
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace s2s::bridge {
+
+template <auto Destroy>
+struct Destroyer {
+    template <class T>
+    void operator()(T* object) const noexcept {
+        Destroy(object);
+    }
+};
+
+template <class T, auto Destroy>
+using Owned = std::unique_ptr<T, Destroyer<Destroy>>;
+
+/// A librdkafka handle for blocking questions, which keeps the errors that librdkafka would only log.
+class KafkaClient {
+public:
+    static constexpr std::chrono::milliseconds patience{10'000};
+
+    struct Failure {
+        rd_kafka_resp_err_t code;
+        std::string text;
+        int certificate_error = 0;  ///< OpenSSL's X509_V_ERR for the broker's certificate.
+    };
+
+    using Metadata = Owned<const rd_kafka_metadata_t, rd_kafka_metadata_destroy>;
+    using Answer = Owned<rd_kafka_event_t, rd_kafka_event_destroy>;
+    using Request = std::function<void(rd_kafka_t*, rd_kafka_AdminOptions_t*, rd_kafka_queue_t*)>;
+
+    explicit KafkaClient(kafka::ClusterOptions cluster, const kafka::Properties& fixed = {});
+
+    [[nodiscard]] const kafka::ClusterOptions& cluster() const noexcept { return cluster_; }
+    [[nodiscard]] std::string property(const char* name) const;
+
+    /// Waits for the first answer from a broker. Gives the first failure that came in its place, if any.
+    std::optional<Failure> connect();
+
+    /// For an idempotent client: waits for its producer id. Gives why it got none.
+    rd_kafka_resp_err_t await_producer_id();
+
+    /// Of one topic, or else of all that this user may see.
+    Metadata metadata(const std::optional<std::string>& topic = std::nullopt);
+
+    /// Makes one call of the admin API, and waits for its result.
+    Answer ask(const Request& request);
+
+private:
+    kafka::ClusterOptions cluster_;
+    std::optional<Failure> failure_;
+    bool has_producer_id_ = false;
+    std::atomic<int> certificate_error_{0};
+    Owned<rd_kafka_t, rd_kafka_destroy> handle_;  ///< Last, as its threads use the members above.
+};
+
+}  // namespace s2s::bridge
