@@ -1,0 +1,14 @@
+#pragma once
+
+#include <s2s/core/diagnosis.hpp>
+
+#include <openssl/types.h>
+
+namespace s2s::core {
+
+Certificate describe(const X509& certificate);
+
+/// What the other side presented, leaf first. It is there after a failed handshake too.
+std::vector<Certificate> presented_chain(const SSL& session);
+
+}  // namespace s2s::core

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+// A compressed packet is a run of blocks: "SYNC", the plain size, the compressed size, one whole zlib stream, and a
+// byte that says whether the packet has another block.
+
+struct z_stream_s;
+
+namespace s2s::core {
+
+class BlockWriter {
+public:
+    /// MiNiFi C++ refuses a block that is over 65,536 bytes even when compressed, and random bytes grow a little.
+    static constexpr std::size_t max_block = 65'000;
+
+    BlockWriter();
+    ~BlockWriter();
+
+    void append(std::string_view plain, bool more, std::string& out);
+
+private:
+    std::unique_ptr<z_stream_s> zlib_;
+};
+
+class BlockReader {
+public:
+    /// NiFi writes 65,536.
+    static constexpr std::size_t max_block = 1U << 20U;
+
+    struct Block {
+        std::string_view plain;  ///< Valid until the next call.
+        bool more;
+    };
+
+    BlockReader();
+    ~BlockReader();
+
+    /// Takes bytes from the front of `input`, up to the end of one block.
+    std::optional<Block> read(std::string_view& input);
+    [[nodiscard]] bool between_blocks() const noexcept { return block_.empty(); }
+
+private:
+    bool gather(std::string_view& input, std::size_t size);
+
+    std::unique_ptr<z_stream_s> zlib_;
+    std::string block_;
+    std::string plain_;
+};
+
+}  // namespace s2s::core

@@ -1,0 +1,88 @@
+#include "wire/http_parser.hpp"
+
+#include "wire/messages.hpp"
+
+#include <boost/beast/http/parser.hpp>
+
+#include <limits>
+
+namespace s2s::core {
+namespace {
+
+namespace http = boost::beast::http;
+using BeastError = boost::beast::error_code;
+
+/// A body that only points at what was parsed last, so that content is not copied.
+struct ViewBody {
+    using value_type = std::string_view;
+
+    class reader {
+    public:
+        template <class Header>
+        reader(Header& /*header*/, value_type& body) noexcept : body_{body} {}
+        void init(const boost::optional<std::uint64_t>& /*length*/, BeastError& error) { error = {}; }
+        std::size_t put(boost::asio::const_buffer content, BeastError& error) {
+            error = {};
+            body_ = {static_cast<const char*>(content.data()), content.size()};
+            return content.size();
+        }
+        void finish(BeastError& error) { error = {}; }
+
+    private:
+        value_type& body_;
+    };
+};
+
+}  // namespace
+
+struct ResponseParser::State {
+    http::response_parser<ViewBody> parser;
+};
+
+ResponseParser::ResponseParser(bool head_only) : state_{std::make_unique<State>()} {
+    constexpr std::uint32_t longest_head = 32U << 10U;
+    state_->parser.header_limit(longest_head);
+    state_->parser.body_limit(std::numeric_limits<std::uint64_t>::max());
+    state_->parser.skip(head_only);
+}
+
+ResponseParser::ResponseParser(ResponseParser&&) noexcept = default;
+ResponseParser& ResponseParser::operator=(ResponseParser&&) noexcept = default;
+ResponseParser::~ResponseParser() = default;
+
+std::string_view ResponseParser::read(std::string_view& input) {
+    if (input.empty()) return {};
+    BeastError error;
+    input.remove_prefix(state_->parser.put(boost::asio::const_buffer{input.data(), input.size()}, error));
+    if (error && error != http::error::need_more) throw_protocol_error("something other than HTTP: " + error.message());
+    return std::exchange(state_->parser.get().body(), {});
+}
+
+bool ResponseParser::read_end() {
+    if (!has_head() || !state_->parser.need_eof()) return false;
+    BeastError error;
+    state_->parser.put_eof(error);
+    return !error;
+}
+
+bool ResponseParser::has_head() const {
+    return state_->parser.is_header_done();
+}
+
+bool ResponseParser::done() const {
+    return state_->parser.is_done();
+}
+
+bool ResponseParser::keep_alive() const {
+    return state_->parser.keep_alive();
+}
+
+unsigned ResponseParser::status() const {
+    return state_->parser.get().result_int();
+}
+
+std::string ResponseParser::header(std::string_view name) const {
+    return std::string{state_->parser.get()[name]};
+}
+
+}  // namespace s2s::core

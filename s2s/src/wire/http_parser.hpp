@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace s2s::core {
+
+/// Parses one HTTP/1.1 response. This keeps Beast in one file. It throws `protocol_error`.
+class ResponseParser {
+public:
+    /// The answer to a CONNECT has no body, whatever its headers say.
+    explicit ResponseParser(bool head_only = false);
+    ResponseParser(ResponseParser&& other) noexcept;
+    ResponseParser& operator=(ResponseParser&& other) noexcept;
+    ~ResponseParser();
+
+    /// Takes the head, or one step of the body, from the front of `input`; nothing, if it needs more. Returns any
+    /// content that it took.
+    std::string_view read(std::string_view& input);
+
+    /// Returns whether the end of the connection is a proper end of the response.
+    bool read_end();
+
+    [[nodiscard]] bool has_head() const;
+    [[nodiscard]] bool done() const;
+    [[nodiscard]] bool keep_alive() const;
+    [[nodiscard]] unsigned status() const;
+
+    /// Empty, if it is absent.
+    [[nodiscard]] std::string header(std::string_view name) const;
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace s2s::core

@@ -1,0 +1,98 @@
+#include "wire/json.hpp"
+
+#include <s2s/core/text.hpp>
+
+#include <boost/json/parse.hpp>
+#include <boost/json/value.hpp>
+
+#include <algorithm>
+#include <limits>
+
+namespace s2s::core::json {
+namespace {
+
+using Value = boost::json::value;
+
+/// Null, if the text is not JSON.
+Value parse(std::string_view text) {
+    boost::system::error_code ignored;
+    return boost::json::parse(text, ignored);
+}
+
+const Value& field(const Value& object, std::string_view name) {
+    static const Value missing;
+    const auto* found = object.is_object() ? object.get_object().if_contains(name) : nullptr;
+    return found != nullptr ? *found : missing;
+}
+
+std::string text_of(const Value& value) {
+    return value.is_string() ? std::string{value.get_string().subview()} : std::string{};
+}
+
+std::int64_t number_of(const Value& value) {
+    return value.is_int64() ? value.get_int64() : 0;
+}
+
+bool is_true(const Value& value) {
+    return value.is_bool() && value.get_bool();
+}
+
+/// An id goes into URLs and handshakes as it is.
+bool is_port_id(std::string_view id) {
+    constexpr std::size_t longest = 128;
+    const auto plain = [](unsigned char letter) { return letter < 0x80 && (std::isalnum(letter) != 0 || letter == '-'); };
+    return !id.empty() && id.size() <= longest && std::ranges::all_of(id, plain);
+}
+
+void add_ports(const Value& list, PortType type, std::vector<Port>& ports) {
+    if (!list.is_array()) return;
+    for (const auto& port : list.get_array()) {
+        ports.push_back({text_of(field(port, "id")), text_of(field(port, "name")), type, text_of(field(port, "state"))});
+        if (!is_port_id(ports.back().id)) throw_protocol_error("the port id " + in_quotes(ports.back().id));
+    }
+}
+
+}  // namespace
+
+SiteDescription parse_description(std::string_view text) {
+    const auto root = parse(text);
+    const auto& site = field(root, "controller");
+    if (!site.is_object()) throw_protocol_error("something other than a site description");
+    SiteDescription description{.http_enabled = number_of(field(site, "remoteSiteHttpListeningPort")) > 0,
+                                .secure = is_true(field(site, "siteToSiteSecure"))};
+    const auto raw_port = number_of(field(site, "remoteSiteListeningPort"));
+    if (raw_port > 0 && raw_port <= std::numeric_limits<std::uint16_t>::max()) {
+        description.raw_port = static_cast<std::uint16_t>(raw_port);
+    }
+    add_ports(field(site, "inputPorts"), PortType::input, description.ports);
+    add_ports(field(site, "outputPorts"), PortType::output, description.ports);
+    std::ranges::sort(description.ports, {}, [](const Port& port) { return std::tie(port.type, port.name, port.id); });
+    return description;
+}
+
+std::vector<ListedPeer> parse_peers(std::string_view text) {
+    const auto root = parse(text);
+    const auto* list = field(root, "peers").if_array();
+    if (list == nullptr || list->size() > max_peers) throw_protocol_error("something other than a peer list");
+    std::vector<ListedPeer> peers;
+    for (const auto& peer : *list) {
+        peers.push_back(checked_peer(text_of(field(peer, "hostname")), number_of(field(peer, "port")),
+                                     is_true(field(peer, "secure")), number_of(field(peer, "flowFileCount"))));
+    }
+    return peers;
+}
+
+std::optional<Response> parse_result(std::string_view text) {
+    const auto root = parse(text);
+    const auto code = number_of(field(root, "responseCode"));
+    if (code < 1 || code > std::numeric_limits<std::uint8_t>::max()) return std::nullopt;
+    return Response{static_cast<ResponseCode>(code), text_of(field(root, "message"))};
+}
+
+std::optional<std::string> parse_identity(std::string_view text) {
+    auto identity = text_of(field(parse(text), "identity"));
+    if (identity.empty()) return std::nullopt;
+    return identity;
+}
+
+}  // namespace s2s::core::json

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <s2s/error.hpp>
+#include <s2s/options.hpp>
+#include <s2s/site_info.hpp>
+
+#include "settings/address.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+// What both transports say, apart from packets.
+
+namespace s2s::core {
+
+enum class ResponseCode : std::uint8_t {
+    properties_ok = 1,
+    continue_transaction = 10,
+    finish_transaction = 11,
+    confirm_transaction = 12,
+    transaction_finished = 13,
+    finished_but_destination_full = 14,
+    cancel_transaction = 15,
+    bad_checksum = 19,
+    more_data = 20,
+    no_more_data = 21,
+    unknown_port = 200,
+    port_not_in_valid_state = 201,
+    destination_full = 202,
+    unknown_property_name = 230,
+    illegal_property_value = 231,
+    missing_property = 232,
+    unauthorized = 240,
+    abort = 250,
+};
+
+struct Response {
+    ResponseCode code = ResponseCode::abort;
+    std::string message{};
+};
+
+/// What a client asks for: in the handshake on RAW, and in headers on HTTP.
+struct Terms {
+    bool compression = false;
+    std::chrono::milliseconds timeout{};
+    std::optional<BatchLimits> batch{};  ///< For pulls.
+};
+
+struct ListedPeer {
+    Address address{};
+    bool secure = false;
+    std::uint64_t queued = 0;
+};
+
+inline constexpr std::size_t max_peers = 2000;
+
+struct SiteDescription {
+    std::optional<std::uint16_t> raw_port{};
+    bool http_enabled = false;
+    bool secure = false;
+    std::vector<Port> ports{};
+};
+
+/// `what` completes "The peer sent ...".
+[[noreturn]] void throw_protocol_error(const std::string& what);
+
+/// Refuses a host that could not safely be resolved or put in a request.
+ListedPeer checked_peer(std::string_view host, std::int64_t port, bool secure, std::int64_t queued);
+
+}  // namespace s2s::core

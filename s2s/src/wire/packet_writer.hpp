@@ -1,0 +1,43 @@
+#pragma once
+
+#include <s2s/batch.hpp>
+
+#include "wire/checksum.hpp"
+#include "wire/compression.hpp"
+
+namespace s2s::core {
+
+/// Turns the batches and pieces of one transaction into the bytes to send.
+class PacketWriter {
+public:
+    /// `separator` goes between packets. Without a `compressor`, they go as they are.
+    PacketWriter(std::string_view separator, BlockWriter* compressor) noexcept
+        : separator_{separator}, compressor_{compressor} {}
+
+    /// The batch must live until `has_more` is false. Throws `misuse` for a piece out of order.
+    void start(const Batch& batch);
+    [[nodiscard]] bool has_more() const noexcept { return !rest_.empty() || index_ < count_; }
+
+    /// Copies small packets to `out`, until that is worth a write. A long run is not copied but returned, and is
+    /// to be sent after `out`.
+    [[nodiscard]] std::string_view next(std::string& out);
+
+    /// Throws `misuse` if a FlowFile still lacks content.
+    void check_complete() const;
+    [[nodiscard]] std::string checksum() const { return checksum_.text(); }
+
+private:
+    std::string_view take(std::size_t at_most) noexcept;
+
+    std::string_view separator_;
+    BlockWriter* compressor_;
+    Checksum checksum_;
+    const Batch* batch_ = nullptr;
+    std::size_t index_ = 0;
+    std::size_t count_ = 0;
+    std::string_view rest_;
+    bool separate_ = false;
+    std::optional<std::uint64_t> next_offset_;  ///< Set while a FlowFile in pieces is unfinished.
+};
+
+}  // namespace s2s::core

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "wire/cursor.hpp"
+#include "wire/messages.hpp"
+
+// The messages of the RAW transport. What a parser gives counts only if its cursor is not starved.
+
+namespace s2s::core::raw {
+
+inline constexpr std::int32_t newest_version = 6;
+/// Earlier ones know no batch limits.
+inline constexpr std::int32_t oldest_version = 5;
+
+inline constexpr std::string_view request_peers = "REQUEST_PEER_LIST";
+inline constexpr std::string_view request_push = "SEND_FLOWFILES";
+inline constexpr std::string_view request_pull = "RECEIVE_FLOWFILES";
+inline constexpr std::string_view request_shutdown = "SHUTDOWN";
+
+/// `continue_transaction`, which stands between packets.
+inline constexpr std::string_view packet_separator = "RC\x0A";
+
+struct Handshake {
+    std::string connection_id{};
+    std::string transit_uri{};
+    std::string port_id{};  ///< Empty, to ask only for peers.
+    Terms terms{};
+};
+
+/// The answer to a proposed protocol or codec.
+struct Negotiation {
+    enum class Verdict : std::uint8_t { accepted = 20, other_version = 21, refused = 255 };
+    Verdict verdict = Verdict::refused;
+    std::int32_t version = 0;
+    std::string reason{};
+};
+
+/// For ASCII, which is the same in Java's modified UTF-8.
+void append_utf(std::string& out, std::string_view text);
+void append_opening(std::string& out, std::int32_t version, const Handshake& handshake);
+void append_codec_request(std::string& out);
+void append_response(std::string& out, ResponseCode code, std::string_view message = {});
+
+Negotiation parse_negotiation(Cursor& cursor);
+Response parse_response(Cursor& cursor);
+std::vector<ListedPeer> parse_peers(Cursor& cursor);
+
+}  // namespace s2s::core::raw
