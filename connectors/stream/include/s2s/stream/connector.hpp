@@ -1,0 +1,146 @@
+#pragma once
+
+#include <s2s/batch.hpp>
+#include <s2s/context.hpp>
+#include <s2s/core/budget.hpp>
+#include <s2s/stream/ack.hpp>
+#include <s2s/stream/executor.hpp>
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// What a connector implements. Every call and every callback here happens on the runtime's executor, and none blocks.
+// A callback never runs inside the call that was given it, nor after the object that was called is destroyed.
+
+namespace s2s::stream {
+
+/// Called on any thread.
+using Log = std::function<void(LogLevel, std::string_view)>;
+
+/// What a route lends its source and its sink.
+struct Resources {
+    Executor& runtime;
+    core::Account memory;
+    Log log;
+};
+
+/// Whole records, or one piece of a large one. They count against the budget for as long as anyone holds them.
+using Records = std::shared_ptr<const Batch>;
+
+Records share(Batch batch, const core::Account& memory);
+
+/// Some of a batch of whole records. It is the same batch if they are all of it, and otherwise a copy.
+Records select(const Records& records, std::span<const std::size_t> indices, const core::Account& memory);
+
+struct Lane {
+    /// Deliveries with one name are written in order, and the pieces of a record have no others between them.
+    std::string name{};
+    /// Order holds across failures too: nothing passes a rejected record, and the sink keeps to one server.
+    bool strict = false;
+
+    auto operator<=>(const Lane&) const = default;
+};
+
+struct Delivery {
+    Records records;  ///< Never empty.
+    Ack ack;
+    Lane lane{};
+};
+
+/// Why data does not move.
+struct Trouble {
+    Error error;
+    bool held = false;  ///< A record is the cause, and waiting will not help.
+};
+
+class Source {
+public:
+    class Reader {
+    public:
+        virtual void deliver(Delivery delivery) = 0;
+
+        /// Nothing means that all is well. Saying the same again does no harm.
+        virtual void report(std::optional<Trouble> trouble) = 0;
+
+        /// Records up to this size come whole. Larger ones may come as pieces.
+        [[nodiscard]] virtual std::size_t max_whole_size() const = 0;
+
+    protected:
+        ~Reader() = default;
+    };
+
+    /// What was not settled stays with the server.
+    virtual ~Source() = default;
+
+    /// Delivers while its account has room, and outlasts every failure of its server. What is given back comes again.
+    virtual void start(Reader& reader) = 0;
+
+    /// Only after `start`. Takes nothing new. `drained` runs when the server has been told of all that was delivered.
+    virtual void stop(Task drained) = 0;
+
+    /// What an operator can find the record by.
+    [[nodiscard]] virtual std::string name_of(const FlowFileView& record) const = 0;
+};
+
+enum class Verdict {
+    retry,     ///< The fault is not this record's.
+    suspect,   ///< The server refused several records together, and one of them may be why.
+    rejected,  ///< This record can never be delivered as it is.
+};
+
+struct Failure {
+    std::size_t index = 0;
+    Verdict verdict = Verdict::retry;
+    Error error;
+};
+
+/// The records of a write that are not known to be durable, in order. All the others are. For a piece that is not
+/// the last, no failure means only that it was taken.
+using Answer = std::vector<Failure>;
+
+/// Adds a failure for each record from `first` up to `end`.
+void fail(Answer& answer, std::size_t first, std::size_t end, Verdict verdict, const Error& error);
+
+/// Adds records that were not tried, because of a failure before them.
+void leave_unsent(Answer& answer, std::size_t first, std::size_t end);
+
+/// One lane's way into a sink.
+class Writer {
+public:
+    virtual ~Writer() = default;
+
+    /// Answers within a bound. From the first failure that it learns of, it leaves records unsent until `resume`.
+    virtual void write(Records records, Function<void(Answer)> done) = 0;
+
+    /// Only when every write has been answered.
+    virtual void resume() = 0;
+
+    /// Asks for early answers. What was not sent by then is not sent.
+    virtual void cancel() = 0;
+};
+
+class Sink {
+public:
+    struct Traits {
+        std::size_t writes_in_flight = 1;  ///< For each writer.
+        std::size_t max_whole_size = 0;    ///< The size up to which it wants records whole.
+    };
+
+    virtual ~Sink() = default;
+
+    [[nodiscard]] virtual Traits traits() const = 0;
+
+    /// Finds out, within a bound and without writing, whether a write could succeed.
+    virtual void probe(Callback<void> done) = 0;
+
+    /// The writer must not outlive the sink.
+    [[nodiscard]] virtual std::unique_ptr<Writer> writer(const Lane& lane) = 0;
+};
+
+}  // namespace s2s::stream

@@ -1,0 +1,33 @@
+#include <s2s/stream/connector.hpp>
+
+#include <s2s/core/pieces.hpp>
+
+namespace s2s::stream {
+
+Records share(Batch batch, const core::Account& memory) {
+    struct Counted {
+        core::Reservation reservation;
+        Batch batch;
+    };
+    const auto counted = std::make_shared<Counted>();
+    counted->reservation = memory.reserve(core::memory_of(batch));
+    counted->batch = std::move(batch);
+    return {counted, &counted->batch};
+}
+
+Records select(const Records& records, std::span<const std::size_t> indices, const core::Account& memory) {
+    if (indices.size() == records->size()) return records;
+    Batch some;
+    for (const auto index : indices) some.add_copy((*records)[index]);
+    return share(std::move(some), memory);
+}
+
+void fail(Answer& answer, std::size_t first, std::size_t end, Verdict verdict, const Error& error) {
+    for (auto index = first; index < end; ++index) answer.push_back({index, verdict, error});
+}
+
+void leave_unsent(Answer& answer, std::size_t first, std::size_t end) {
+    fail(answer, first, end, Verdict::retry, Error{ErrorCode::cancelled, "An earlier record failed."});
+}
+
+}  // namespace s2s::stream

@@ -1,0 +1,170 @@
+#include "outbox.hpp"
+
+#include <s2s/core/pieces.hpp>
+#include <s2s/core/units.hpp>
+
+#include <algorithm>
+
+namespace s2s::stream {
+namespace {
+
+/// How long a write may go on after its batch is recalled. To cut it short risks a repeat.
+constexpr Duration recall_grace{5000};
+constexpr Duration silence_limit{5000};
+/// A broken connection is blamed on the records only when it keeps happening.
+constexpr std::size_t failures_before_suspicion = 3;
+
+bool was_tried(const Failure& failure) {
+    return failure.error.code() != ErrorCode::cancelled;
+}
+
+}  // namespace
+
+Outbox::Outbox(Lane lane, const Source& source, Sink& sink, Resources resources, Health& health)
+    : lane_{std::move(lane)},
+      source_{source},
+      sink_{sink},
+      resources_{std::move(resources)},
+      health_{health},
+      writer_{sink.writer(lane_)},
+      backoff_{resources_.runtime},
+      retry_{resources_.runtime},
+      recall_grace_{resources_.runtime},
+      silence_{resources_.runtime},
+      mailbox_{resources_.runtime} {}
+
+void Outbox::add(Delivery delivery) {
+    auto all = first_indices(delivery.records->size());
+    auto& entry = entries_.emplace_back(Entry{std::move(delivery), std::move(all)});
+    entry.recall_watch = std::make_unique<RecallWatch>(entry.delivery.ack.recall(), mailbox_.each([this] { advance(); }));
+    advance();
+}
+
+void Outbox::advance() {
+    return_recalled();
+    if (entries_.empty()) health_.report(this, std::nullopt);
+    if (retry_.pending() || (writer_stopped_ && writes_ > 0)) return;
+    if (std::exchange(writer_stopped_, false)) writer_->resume();
+
+    const auto window = narrowed_to_ ? 1 : sink_.traits().writes_in_flight;
+    for (auto entry = entries_.begin(); entry != entries_.end() && writes_ < window; ++entry) {
+        if (entry->writing == 0) write(entry);
+    }
+}
+
+void Outbox::return_recalled() {
+    bool recalled_but_writing = false;
+    for (auto next = entries_.begin(); next != entries_.end();) {
+        const auto entry = next++;
+        if (!entry->delivery.ack.recall().stop_requested()) continue;
+        if (entry->writing == 0) {
+            hand_back(entry);
+        } else {
+            recalled_but_writing = true;
+        }
+    }
+    if (!recalled_but_writing) {
+        recall_grace_.cancel();
+    } else if (!recall_grace_.pending()) {
+        recall_grace_.start(recall_grace, [this] {
+            writer_stopped_ = true;
+            writer_->cancel();
+        });
+    }
+}
+
+void Outbox::write(Place entry) {
+    entry->writing = std::min(entry->undelivered.size(), narrowed_to_.value_or(SIZE_MAX));
+    const auto indices = std::span{entry->undelivered}.first(entry->writing);
+    if (writes_++ == 0) watch_for_silence();
+    writer_->write(select(entry->delivery.records, indices, resources_.memory),
+                   [this, entry, alone = narrowed_to_ && entry->writing == 1](const Answer& answer) {
+                       on_answer(entry, answer, alone);
+                       advance();
+                   });
+}
+
+void Outbox::on_answer(Place entry, const Answer& answer, bool alone) {
+    ++answers_;
+    if (--writes_ > 0) {
+        watch_for_silence();
+    } else {
+        silence_.cancel();
+    }
+
+    const auto written = std::exchange(entry->writing, 0);
+    const auto before = std::exchange(entry->undelivered, {});
+    for (const auto& failure : answer) entry->undelivered.push_back(before.at(failure.index));
+    entry->undelivered.insert(entry->undelivered.end(), before.begin() + std::ptrdiff_t(written), before.end());
+
+    if (answer.empty()) {
+        on_success(written, written == entry->delivery.records->size());
+        if (entry->undelivered.empty()) hand_back(entry);
+        return;
+    }
+    const auto tried = std::ranges::find_if(answer, was_tried);
+    auto cause = tried == answer.end() ? answer.front() : *tried;
+    cause.index = before.at(cause.index);
+    on_failure(entry, cause, written, alone);
+}
+
+void Outbox::on_success(std::size_t written, bool whole) {
+    if (writer_stopped_) return;
+    failures_in_a_row_ = 0;
+    backoff_.reset();
+    health_.report(this, std::nullopt);
+    if (narrowed_to_) narrowed_to_ = whole ? std::nullopt : std::optional{std::max(*narrowed_to_, written * 2)};
+}
+
+void Outbox::on_failure(Place entry, const Failure& failure, std::size_t written, bool alone) {
+    const bool first_of_its_round = !std::exchange(writer_stopped_, true);
+    if (first_of_its_round) ++failures_in_a_row_;
+    const bool suspect = failure.verdict == Verdict::suspect;
+    const bool refused = suspect && !failure.error.transient();
+    const bool rejected = failure.verdict == Verdict::rejected || (refused && alone);
+    const bool piece = core::piece_of(*entry->delivery.records).has_value();
+
+    if (refused || (suspect && failures_in_a_row_ >= failures_before_suspicion)) {
+        narrowed_to_ = std::min(narrowed_to_.value_or(SIZE_MAX), std::max<std::size_t>(written / 2, 1));
+    }
+    // A refusal is no reason to wait, as the next write is a different one.
+    if (first_of_its_round && (rejected || !refused)) retry_.start(backoff_.next(), [this] { advance(); });
+
+    if (rejected && (!lane_.strict || piece)) {
+        hand_back(entry, Rejection{failure.index, naming(*entry, failure.index, failure.error)});
+        return;
+    }
+    if (rejected || (suspect && alone)) {
+        health_.report(this, Trouble{naming(*entry, failure.index, failure.error), rejected});
+    } else if (was_tried(failure) && !refused) {
+        health_.report(this, Trouble{failure.error});
+    }
+    // The pieces before it are gone, so only the source can begin the record again.
+    if (piece) hand_back(entry);
+}
+
+void Outbox::hand_back(Place entry, std::optional<Rejection> rejection) {
+    auto ack = std::move(entry->delivery.ack);
+    const auto undelivered = std::move(entry->undelivered);
+    entries_.erase(entry);
+    ack.give_back(undelivered, std::move(rejection));
+}
+
+void Outbox::watch_for_silence() {
+    silence_.start(silence_limit, [this] {
+        sink_.probe([this, answers = answers_](const Result<void>& probed) {
+            if (answers != answers_) return;
+            const Error slow{ErrorCode::timeout, "The destination can be reached, but has taken nothing for " +
+                                                     core::format_duration(silence_limit) +
+                                                     ". It may be full, overloaded or partly down."};
+            health_.report(this, Trouble{probed ? slow : probed.error()});
+            watch_for_silence();
+        });
+    });
+}
+
+Error Outbox::naming(const Entry& entry, std::size_t index, const Error& error) const {
+    return Error{error.code(), "record " + source_.name_of((*entry.delivery.records)[index]) + ": " + error.what()};
+}
+
+}  // namespace s2s::stream
