@@ -28,6 +28,7 @@ int run_command(int argc, char** argv) {
                          "s2s-bridge " + std::string{s2s::version()} + ", with librdkafka " + rd_kafka_version_str());
     app.footer("Exit status: 0 done, 1 a failure, 2 bad arguments or a bad config.");
     app.require_subcommand(1);
+    app.failure_message(CLI::FailureMessage::help);
 
     std::string file;
     const auto add_command = [&](const char* name, const char* help) {

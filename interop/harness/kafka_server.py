@@ -6,7 +6,7 @@ with KafkaServer(folder, certificates=certificates) as kafka:
 """
 
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from confluent_kafka import KafkaException
@@ -20,6 +20,7 @@ from harness.server import Server, format_properties
 
 VERSION = "4.3.1"
 _SCRAM = ("SCRAM-SHA-256", "SCRAM-SHA-512")
+_LISTENER_LISTS = ("listeners", "advertised.listeners", "listener.security.protocol.map")
 _SECURITY = "org.apache.kafka.common.security"
 
 
@@ -29,14 +30,22 @@ def libraries() -> Path:
 
 
 class KafkaServer(Kafka, Server):
-    """Topics are never created on first use. With `certificates` there is also a SASL_SSL listener."""
+    """Topics are never created on first use. With `certificates` there is also a SASL_SSL listener.
+
+    `properties` replace the broker's own. Those that are lists of listeners add to them.
+    """
 
     user = "tester"  # may do anything, as may every client of the plain listener
     rightless_user = "visitor"  # can log in, and nothing more
     password = "kafka-secret-1"  # of both
 
     def __init__(
-        self, home: Path, *, certificates: Certificates | None = None, tuning: Tuning = Tuning.QUICK_START
+        self,
+        home: Path,
+        *,
+        certificates: Certificates | None = None,
+        tuning: Tuning = Tuning.QUICK_START,
+        properties: Mapping[str, object] | None = None,
     ) -> None:
         self.port = free_port()
         self.sasl_brokers = f"localhost:{free_port()}"
@@ -44,7 +53,10 @@ class KafkaServer(Kafka, Server):
         self._java = [jdk.tool("java"), *tuning.value, "-classpath", f"{libraries()}/*"]
         Kafka.__init__(self, f"127.0.0.1:{self.port}")
         Server.__init__(self, home)
-        (home / "server.properties").write_text(format_properties(self._properties()))
+        merged = self._properties()
+        for key, value in (properties or {}).items():
+            merged[key] = f"{merged[key]},{value}" if key in _LISTENER_LISTS else value
+        (home / "server.properties").write_text(format_properties(merged))
         self._format_storage()
 
     def sasl_properties(self, mechanism: str = "PLAIN", user: str = user) -> dict[str, str]:

@@ -55,7 +55,9 @@ void read_nifi(const Value& cluster, const Section& section, Draft& draft) {
     try {
         const Client client{draft.nifi.client};
     } catch (const Error& error) {
-        std::erase_if(read_well, [](const Value& value) { return !value.key().starts_with("t"); });
+        std::erase_if(read_well, [](const Value& value) {
+            return head_of(value.key()) != "tls" && value.key() != "token_file";
+        });
         blame(cluster, read_well, error.what());
     }
 }
@@ -79,13 +81,38 @@ std::optional<std::string> why_unusable(const kafka::ClusterOptions& cluster) {
     return core::printable(reason.data(), reason.size());
 }
 
+/// librdkafka ignores a login or a certificate until another property turns it on, and may then send data in clear.
+bool check_turned_on(const std::vector<Value>& properties) {
+    struct Need {
+        std::string_view prefix;
+        std::string_view switch_name;
+        std::string_view fix;
+    };
+    constexpr std::array needs{
+        Need{"sasl.", "security.protocol", "Set that to SASL_SSL or SASL_PLAINTEXT."},
+        Need{"ssl.", "security.protocol", "Set that to SSL."},
+        Need{"sasl.username", "sasl.mechanism", "Set that to PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512."},
+    };
+    const auto find = [&](std::string_view prefix) {
+        return std::ranges::find_if(properties, [&](const Value& each) { return each.key().starts_with(prefix); });
+    };
+    for (const auto& [prefix, switch_name, fix] : needs) {
+        if (find(prefix) == properties.end() || find(switch_name) != properties.end()) continue;
+        find(prefix)->fault_at_key("has no effect without " + std::string{switch_name} + ". " + std::string{fix});
+        return false;
+    }
+    return true;
+}
+
 void read_kafka(const Value& cluster, const Section& section, Draft& draft) {
     const bool sound = section.apply_to(draft);
     if (section.lacks("brokers")) cluster.fault("has no brokers. Add them, as in brokers: kafka-1:9092.");
     const auto* properties = section.find("properties");
     if (!sound || properties == nullptr) return;
+    const auto entries = properties->keyword_entries();
+    if (!check_turned_on(entries)) return;
     if (const auto why = why_unusable(draft.kafka)) {
-        blame(*properties, properties->entries(), "librdkafka says: " + *why + ". Correct that property or its file.");
+        blame(*properties, entries, "librdkafka says: " + *why + ". Correct that property or its file.");
     }
 }
 

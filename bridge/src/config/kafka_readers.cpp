@@ -5,8 +5,10 @@
 #include <s2s/core/text.hpp>
 #include <s2s/kafka/properties.hpp>
 
+#include <cctype>
 #include <charconv>
 #include <ctime>
+#include <optional>
 
 namespace s2s::bridge {
 namespace {
@@ -38,10 +40,40 @@ void check_topic(const Value& value, std::string_view topic, std::string_view ex
            (extra.empty() ? "underscores." : "underscores. A pattern has only *, and a list is written [a, b]."));
 }
 
+std::string to_upper(std::string text) {
+    for (char& letter : text) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+    return text;
+}
+
+/// RFC 3339, with a space or a T in the middle.
+std::optional<std::chrono::sys_time<std::chrono::milliseconds>> parse_time(const std::string& text) {
+    using namespace std::chrono;
+    std::tm parts{};
+    const char* rest = strptime(text.c_str(), text.find('T') == npos ? "%F %T" : "%FT%T", &parts);
+    if (rest == nullptr) return std::nullopt;
+    double fraction = 0;
+    if (*rest == '.') rest = std::from_chars(rest, text.data() + text.size(), fraction, std::chars_format::fixed).ptr;
+    rest = strptime(rest, "%z", &parts);
+    const auto date = year{parts.tm_year + 1900} / (parts.tm_mon + 1) / parts.tm_mday;
+    if (rest == nullptr || *rest != '\0' || !date.ok() || date.year() < year{1970}) return std::nullopt;
+    return sys_days{date} + hours{parts.tm_hour} + minutes{parts.tm_min} + seconds{parts.tm_sec - parts.tm_gmtoff} +
+           round<milliseconds>(duration<double>{fraction});
+}
+
 bool names_a_file(const Value& property) {
     if (property.key().ends_with(".ca.location")) return property.text() != "probe";
     return (property.key().starts_with("ssl.") && property.key().ends_with(".location")) ||
            property.key() == "sasl.kerberos.keytab";
+}
+
+std::string read_property(const Value& property) {
+    if (property.shape() == yaml::Node::Shape::mapping) {
+        refuse("a property is not nested. Write its whole name with the dots, as in sasl.username.");
+    }
+    if (property.key().starts_with("sasl.mechanism")) {
+        return read_choice(property, {"PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "GSSAPI", "OAUTHBEARER"});
+    }
+    return names_a_file(property) ? property.path() : property.secret();
 }
 
 }  // namespace
@@ -60,12 +92,9 @@ std::string read_brokers(const Value& value) {
 
 kafka::Properties read_properties(const Value& value) {
     kafka::Properties properties;
-    for (const auto& property : value.entries()) {
+    for (const auto& property : value.keyword_entries()) {
         property.attempt([&] {
-            if (property.shape() == yaml::Node::Shape::mapping) {
-                refuse("a property is not nested. Write its whole name with the dots, as in sasl.username.");
-            }
-            auto text = names_a_file(property) ? property.path() : property.secret();
+            auto text = read_property(property);
             if (const auto why = kafka::why_refused(property.key(), text)) refuse(*why);
             properties.emplace_back(property.key(), std::move(text));
         });
@@ -78,20 +107,12 @@ std::vector<std::string> read_topics(const Value& value) {
 }
 
 kafka::Start read_start(const Value& value) {
-    using namespace std::chrono;
     const auto text = value.text();
     if (core::equals_ignoring_case(text, "earliest")) return {.from = kafka::Start::From::earliest};
     if (core::equals_ignoring_case(text, "latest")) return {.from = kafka::Start::From::latest};
-
-    std::tm parts{};
-    const char* end = strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S%z", &parts);
-    const auto date = year{parts.tm_year + 1900} / (parts.tm_mon + 1) / parts.tm_mday;
-    if (end == nullptr || *end != '\0' || !date.ok() || date.year() < year{1970}) {
-        refuse(value.as_written() + " is not a start. Write earliest, latest, or a time with its zone, as in " +
-               "2026-03-01T02:10:00Z.");
-    }
-    const auto time_of_day = hours{parts.tm_hour} + minutes{parts.tm_min} + seconds{parts.tm_sec - parts.tm_gmtoff};
-    return {.from = kafka::Start::From::time, .time = sys_days{date} + time_of_day};
+    if (const auto time = parse_time(to_upper(text))) return {.from = kafka::Start::From::time, .time = *time};
+    refuse(value.as_written() +
+           " is not a start. Write earliest, latest, or a time with its zone, as in 2026-03-01T02:10:00Z.");
 }
 
 stream::Template read_target_topic(const Value& value) {

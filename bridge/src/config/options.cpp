@@ -4,6 +4,7 @@
 #include "config/readers.hpp"
 
 #include <s2s/core/settings.hpp>
+#include <s2s/core/units.hpp>
 
 #include <array>
 #include <vector>
@@ -14,69 +15,71 @@ namespace {
 using enum Direction;
 
 std::vector<Option> own_options() {
+    const Config preset;
     return {
-        {Scope::top, "name", Kind::text, "Replicas share it. Consumer groups begin with s2s.NAME.",
+        {Scope::top, "name", Kind::text, "The bridge's name, which its replicas share", preset.name,
          [](Draft& draft, const Value& value) { draft.config.name = read_name(value); }},
-        {Scope::top, "nifi", Kind::section, "One NiFi, or a list of named ones."},
-        {Scope::top, "kafka", Kind::section, "One Kafka cluster, or a list of named ones."},
-        {Scope::top, "memory", Kind::size, "What all routes together may hold.",
+        {Scope::top, "nifi", Kind::section, "One NiFi, or a list of them"},
+        {Scope::top, "kafka", Kind::section, "One Kafka cluster, or a list of them"},
+        {Scope::top, "memory", Kind::size, "The data that all routes together may hold", core::format_size(preset.memory),
          [](Draft& draft, const Value& value) { draft.config.memory = read_size(value, 1U << 20U); }},
-        {Scope::top, "drain_time", Kind::duration, "How long a stop waits for what is under way.",
+        {Scope::top, "drain_time", Kind::duration, "How long a stop waits for what is under way",
+         core::format_duration(preset.drain_time),
          [](Draft& draft, const Value& value) { draft.config.drain_time = read_duration(value); }},
-        {Scope::top, "defaults", Kind::section, "Keys for each route that does not have its own."},
-        {Scope::top, "routes", Kind::section, "The routes, by name."},
+        {Scope::top, "defaults", Kind::section, "Keys for each route that does not have its own"},
+        {Scope::top, "routes", Kind::section, "The routes, by name"},
 
-        {Scope::nifi, "name", Kind::text, "What routes call this NiFi. The one without a name is the default.",
+        {Scope::nifi, "name", Kind::text, "What routes call this NiFi", "",
          [](Draft& draft, const Value& value) { draft.nifi.name = read_name(value); }},
 
-        {Scope::kafka, "name", Kind::text, "What routes call this cluster. The one without a name is the default.",
+        {Scope::kafka, "name", Kind::text, "What routes call this cluster", "",
          [](Draft& draft, const Value& value) { draft.kafka.name = read_name(value); }},
-        {Scope::kafka, "brokers", Kind::list, "Where to start, as host:port.",
+        {Scope::kafka, "brokers", Kind::list, "Brokers to ask first, as host:port", "",
          [](Draft& draft, const Value& value) { draft.kafka.brokers = read_brokers(value); }},
-        {Scope::kafka, "properties", Kind::map, "librdkafka's properties, but for those that carry the guarantee.",
+        {Scope::kafka, "properties", Kind::map, "librdkafka's properties, but for those that carry the guarantee", "",
          [](Draft& draft, const Value& value) { draft.kafka.properties = read_properties(value); }},
 
-        {Scope::route, "from.port", Kind::text, "A NiFi output port, by name or id.",
+        {Scope::route, "from.port", Kind::text, "A NiFi output port, by name or id", "",
          [](Draft& draft, const Value& value) { draft.route.port = value.filled_text(); }, port_to_topic},
-        {Scope::route, "from.nifi", Kind::text, "The NiFi that has the port.", {}, port_to_topic},
-        {Scope::route, "to.topic", Kind::record_text, "The topic to write.",
+        {Scope::route, "from.nifi", Kind::text, "The NiFi that has the port", "", {}, port_to_topic},
+        {Scope::route, "to.topic", Kind::record_text, "The topic to write", "",
          [](Draft& draft, const Value& value) { draft.sink.topic = read_target_topic(value); }, port_to_topic},
-        {Scope::route, "to.kafka", Kind::text, "The cluster that has the topic.", {}, port_to_topic},
-        {Scope::route, "to.allow", Kind::list, "The names or patterns that a computed topic must match.",
+        {Scope::route, "to.kafka", Kind::text, "The cluster that has the topic", "", {}, port_to_topic},
+        {Scope::route, "to.allow", Kind::list, "Names or patterns that a computed topic must match", "",
          [](Draft& draft, const Value& value) { draft.sink.allow = as_patterns(read_topics(value)); }, port_to_topic},
-        {Scope::route, "to.key", Kind::record_text, "The record's key. Empty text means none.",
+        {Scope::route, "to.key", Kind::record_text, "The key, if not the attribute kafka.key; empty text means none", "",
          [](Draft& draft, const Value& value) { draft.sink.key = read_key(value); }, port_to_topic},
-        {Scope::route, "to.partition", Kind::record_text, "The partition's number.",
+        {Scope::route, "to.partition", Kind::record_text, "The partition's number, if the key is not to decide", "",
          [](Draft& draft, const Value& value) { draft.sink.partition = read_number(value, INT32_MAX); }, port_to_topic},
-        {Scope::route, "to.timestamp", Kind::record_text, "The record's time, in milliseconds since 1970.",
+        {Scope::route, "to.timestamp", Kind::record_text, "Milliseconds since 1970, if not the time of writing", "",
          [](Draft& draft, const Value& value) { draft.sink.timestamp = read_number(value, INT64_MAX); }, port_to_topic},
 
-        {Scope::route, "from.topic", Kind::list, "The topics to read, by name or pattern.",
+        {Scope::route, "from.topic", Kind::list, "The topics to read, by name or pattern", "",
          [](Draft& draft, const Value& value) { draft.source.topics = read_topics(value); }, topic_to_port},
-        {Scope::route, "from.kafka", Kind::text, "The cluster that has the topics.", {}, topic_to_port},
-        {Scope::route, "from.start", Kind::text, "Where a group with no offsets begins: earliest, latest or a time.",
-         [](Draft& draft, const Value& value) { draft.source.start = read_start(value); }, topic_to_port},
-        {Scope::route, "to.port", Kind::text, "A NiFi input port, by name or id.",
+        {Scope::route, "from.kafka", Kind::text, "The cluster that has the topics", "", {}, topic_to_port},
+        {Scope::route, "from.start", Kind::text, "Where a group with no offsets begins: earliest, latest or a time",
+         "earliest", [](Draft& draft, const Value& value) { draft.source.start = read_start(value); }, topic_to_port},
+        {Scope::route, "to.port", Kind::text, "A NiFi input port, by name or id", "",
          [](Draft& draft, const Value& value) { draft.route.port = value.filled_text(); }, topic_to_port},
-        {Scope::route, "to.nifi", Kind::text, "The NiFi that has the port.", {}, topic_to_port},
-        {Scope::route, "group", Kind::text, "The consumer group.",
+        {Scope::route, "to.nifi", Kind::text, "The NiFi that has the port", "", {}, topic_to_port},
+        {Scope::route, "group", Kind::text, "The consumer group, if not s2s.NAME.ROUTE", "",
          [](Draft& draft, const Value& value) { draft.source.group = value.filled_text(); }, topic_to_port},
 
-        {Scope::route, "headers.include", Kind::list, "The only names that pass between attributes and headers.",
+        {Scope::route, "headers.include", Kind::list, "The only names or patterns that pass between attributes and headers", "",
          [](Draft& draft, const Value& value) {
              draft.source.headers.include = draft.sink.headers.include = as_patterns(read_texts(value));
          }},
-        {Scope::route, "headers.exclude", Kind::list, "Names that do not pass.",
+        {Scope::route, "headers.exclude", Kind::list, "Names or patterns that do not pass", "",
          [](Draft& draft, const Value& value) {
              draft.source.headers.exclude = draft.sink.headers.exclude = as_patterns(read_texts(value));
          }},
-        {Scope::route, "batch.count", Kind::count, "The FlowFiles at which a NiFi transaction ends.",
+        {Scope::route, "batch.count", Kind::count, "In place of the NiFi's batch.count", "",
          [](Draft& draft, const Value& value) { draft.route.batch.count = read_count(value); }},
-        {Scope::route, "batch.size", Kind::size, "The size at which it ends.",
+        {Scope::route, "batch.size", Kind::size, "In place of the NiFi's batch.size", "",
          [](Draft& draft, const Value& value) { draft.route.batch.size = read_size(value, 1); }},
-        {Scope::route, "batch.time", Kind::duration, "The age at which it ends.",
+        {Scope::route, "batch.time", Kind::duration, "In place of the NiFi's batch.time", "",
          [](Draft& draft, const Value& value) { draft.route.batch.time = read_duration(value); }},
-        {Scope::route, "delivery", Kind::text, "The guarantee: at-least-once.",
+        {Scope::route, "delivery", Kind::text, "The guarantee", "at-least-once",
          [](Draft&, const Value& value) { read_choice(value, {"at-least-once"}); }},
     };
 }
@@ -112,7 +115,7 @@ std::vector<Option> make_table() {
     for (const auto& setting : core::client_settings()) {
         const auto kind = kind_of(setting.kind);
         table.push_back(
-            {Scope::nifi, setting.name, kind, setting.help, [&setting, kind](Draft& draft, const Value& value) {
+            {Scope::nifi, setting.name, kind, setting.help, setting.show({}), [&setting, kind](Draft& draft, const Value& value) {
                  setting.apply(draft.nifi.client, as_setting(value, kind));
              }});
     }

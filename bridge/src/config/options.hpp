@@ -47,6 +47,7 @@ struct Option {
     std::string_view name;  ///< Dotted, and nested by its dots in the file.
     Kind kind;
     std::string_view help;
+    std::string preset{};  ///< What holds without it, as a user would write it. Empty where that cannot be written.
     /// Throws `bad_config`. A key that refers to other parts of the file has none, and its section's reader takes it.
     std::function<void(Draft&, const Value&)> apply{};
     Direction direction = Direction::either;  ///< The routes that may have it.

@@ -46,12 +46,12 @@ std::chrono::milliseconds read_duration(const Value& value) {
 }
 
 std::string read_choice(const Value& value, const std::vector<std::string_view>& choices) {
-    auto choice = core::to_lower(value.text());
-    if (std::ranges::count(choices, choice) == 0) {
-        refuse(value.as_written() + " is not offered. Write " + (choices.size() > 1 ? "one of " : "") +
-               quoted_list(choices) + ".");
+    const auto text = value.text();
+    for (const auto choice : choices) {
+        if (core::equals_ignoring_case(text, choice)) return std::string{choice};
     }
-    return choice;
+    refuse(value.as_written() + " is not offered. Write " + (choices.size() > 1 ? "one of " : "") +
+           quoted_list(choices) + ".");
 }
 
 std::vector<std::string> read_texts(const Value& value, const ItemCheck& check) {

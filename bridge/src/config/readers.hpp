@@ -23,6 +23,7 @@ std::string read_name(const Value& value);
 std::uint64_t read_count(const Value& value);
 std::uint64_t read_size(const Value& value, std::uint64_t least);
 std::chrono::milliseconds read_duration(const Value& value);
+/// Gives the choice as it is spelled in the list.
 std::string read_choice(const Value& value, const std::vector<std::string_view>& choices);
 
 using ItemCheck = std::function<void(const Value& item, std::string_view text)>;

@@ -52,7 +52,7 @@ Section::Section(const Value& mapping, Scope scope) : scope_{scope} {
 void Section::read(const Value& mapping, const std::string& prefix) {
     const auto keys = keys_under(scope_, prefix);
     std::vector<Value> entries;
-    if (!mapping.attempt([&] { entries = mapping.entries(); })) {
+    if (!mapping.attempt([&] { entries = mapping.keyword_entries(); })) {
         for (const auto key : keys) faulty_.push_back(prefix + std::string{key});
     }
     for (const auto& entry : entries) {

@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::size_t max_file_size = 1U << 20U;
 constexpr std::size_t max_resolved_size = 16U << 20U;
+constexpr std::string_view byte_order_mark = "\uFEFF";
 
 }  // namespace
 
@@ -65,6 +66,7 @@ std::optional<std::string> Surroundings::read_value(std::string_view path, bool 
         if (text.find('\0') != std::string::npos) throw Error{ErrorCode::bad_config, "is not text. Save it as UTF-8."};
         // Editors and `echo` end a file with a line break, which is no part of the password in it.
         text.erase(text.find_last_not_of("\r\n") + 1);
+        if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
         return text;
     } catch (const Error& error) {
         throw Error{ErrorCode::bad_config, core::in_quotes(file.native()) + " " + error.what()};

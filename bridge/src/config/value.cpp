@@ -3,6 +3,7 @@
 #include <s2s/core/text.hpp>
 #include <s2s/error.hpp>
 
+#include <map>
 #include <system_error>
 
 namespace s2s::bridge {
@@ -86,8 +87,13 @@ std::string Value::secret() const {
 }
 
 std::string Value::path() const {
-    if (text().empty()) return {};
-    const auto file = surroundings_->locate(text());
+    const auto name = text();
+    if (name.empty()) return {};
+    // What was pasted here may be a private key, which the message below would show.
+    if (name.find("-----BEGIN") != std::string::npos || name.find('\n') != std::string::npos) {
+        refuse("takes the path of a file, not its content. Write the path alone.");
+    }
+    const auto file = surroundings_->locate(name);
     if (std::error_code error; !exists(status(file, error))) {
         refuse(as_written() + " cannot be opened: " + error.message() + ". A relative path starts at the config file.");
     }
@@ -124,6 +130,19 @@ std::vector<Value> Value::entries() const {
                            "round a value that holds a comma.");
         } else {
             values.push_back(child(*value, key, position));
+        }
+    }
+    return values;
+}
+
+std::vector<Value> Value::keyword_entries() const {
+    std::vector<Value> values;
+    std::map<std::string, int> key_lines;
+    for (const auto& entry : entries()) {
+        if (const auto [first, added] = key_lines.emplace(core::to_lower(entry.key()), entry.line()); added) {
+            values.push_back(entry.named(first->first));
+        } else {
+            entry.fault_at_key(yaml::repeated_key(first->second));
         }
     }
     return values;

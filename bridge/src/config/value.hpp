@@ -24,7 +24,6 @@ public:
     [[nodiscard]] const std::string& key() const noexcept { return key_; }
     [[nodiscard]] int line() const noexcept { return key_position_.line; }
     [[nodiscard]] yaml::Node::Shape shape() const noexcept { return node_->shape; }
-    [[nodiscard]] Report& report() const noexcept { return *report_; }
 
     /// This value, called by another name in messages.
     [[nodiscard]] Value named(std::string key) const;
@@ -43,6 +42,8 @@ public:
     [[nodiscard]] std::vector<Value> items() const;
     /// The values of a mapping, each with its key. A section that is left empty has none.
     [[nodiscard]] std::vector<Value> entries() const;
+    /// As `entries`, where the keys are not names of the user's own. They come in lower case.
+    [[nodiscard]] std::vector<Value> keyword_entries() const;
 
     /// Reports what `read` throws as a fault of this value. False if it met any fault.
     bool attempt(const std::function<void()>& read) const;

@@ -40,11 +40,16 @@ bool blank_out_placeholder(std::span<char> line, int column) {
 }
 
 /// yaml-cpp's own words may quote the file, which holds passwords, so they are cut at the colon.
-std::string explain(const YAML::Exception& error, std::string_view line) {
+std::string explain(const YAML::Exception& error, std::string_view line, std::string_view above) {
     namespace said = YAML::ErrorMsg;
     const std::string_view words = error.msg;
     if (line.substr(0, line.find_first_not_of(" \t")).find('\t') != npos) {
         return "this line is indented with a tab, which YAML forbids. Use spaces.";
+    }
+    if (core::trim(line).find('\r') != npos) return "lines end with CR alone. Save the file with LF or CRLF.";
+    if (line.starts_with("```")) return "this is a Markdown fence, not YAML. Remove the line.";
+    for (const auto suspect : {line, above}) {
+        if (const auto fault = find_look_alike(suspect)) return std::string{*fault};
     }
     if (words.starts_with("the referenced anchor") || words == said::ALIAS_NOT_FOUND || words == said::CHAR_IN_ALIAS) {
         return "YAML takes this for an alias, and finds no such anchor. Put quotes round a value that starts with *.";
@@ -71,6 +76,10 @@ NodePointer build(const std::string& text, Report& report) {
 
 }  // namespace
 
+std::string repeated_key(int first_line) {
+    return "this key is already on line " + std::to_string(first_line) + ". Keep one of the two.";
+}
+
 NodePointer parse(std::string text, Report& report) {
     for (int repairs = 0; repairs <= max_repairs; ++repairs) {
         try {
@@ -82,7 +91,8 @@ NodePointer parse(std::string text, Report& report) {
             const auto position = position_of(error.mark);
             const auto line = line_of(text, position.line);
             if (!blank_out_placeholder(line, position.column)) {
-                report.fault(position, "", explain(error, {line.data(), line.size()}));
+                const auto above = line_of(text, position.line - 1);
+                report.fault(position, "", explain(error, {line.data(), line.size()}, {above.data(), above.size()}));
                 break;
             }
             report.fault({position.line, position.column - 1}, "",

@@ -32,6 +32,9 @@ struct Node {
     std::vector<Entry> entries{};  ///< Each key once.
 };
 
+/// The message for a key that also stands on an earlier line.
+std::string repeated_key(int first_line);
+
 /// The file's one document, or null if it cannot be read at all. Every fault goes to `report`.
 NodePointer parse(std::string text, Report& report);
 

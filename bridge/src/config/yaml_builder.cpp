@@ -11,10 +11,24 @@ constexpr std::size_t max_depth = 32;
 constexpr std::size_t max_weight = 4U << 20U;
 constexpr std::size_t node_weight = 32;
 
+// What yaml-cpp gives to values that have no tag of their own.
+constexpr std::string_view plain_tag = "?";
+constexpr std::string_view quoted_tag = "!";
+
 }  // namespace
 
 Position position_of(const YAML::Mark& mark) noexcept {
     return {mark.line + 1, mark.column + 1};
+}
+
+std::optional<std::string_view> find_look_alike(std::string_view unquoted) noexcept {
+    if (unquoted.find("\u00A0") != std::string_view::npos) {
+        return "there is a no-break space here or just above, as in text from a web page. Type the spaces again.";
+    }
+    if (unquoted.starts_with("\u201C") || unquoted.starts_with("\u2018") || unquoted.starts_with("\u201E")) {
+        return "this starts with a curly quote, which YAML takes for text. Type straight quotes.";
+    }
+    return std::nullopt;
 }
 
 NodePointer Builder::root() const {
@@ -42,6 +56,9 @@ void Builder::OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anc
     if (!core::is_utf8(value) || value.find('\0') != std::string::npos) {
         report_.fault(position_of(mark), "", "this is not UTF-8 text. Save the file as UTF-8.");
         report_.close_line(position_of(mark).line);
+    } else if (const auto fault = tag == plain_tag ? find_look_alike(value) : std::nullopt) {
+        report_.fault(position_of(mark), "", *fault);
+        report_.close_line(position_of(mark).line);
     }
     open_.back().node.text = value;
     close();
@@ -62,8 +79,7 @@ void Builder::open(Node::Shape shape, const YAML::Mark& mark, const std::string&
     if (open_.size() == max_depth) {
         throw Unreadable{position, "this is nested deeper than any setting. Look for a bracket that is not closed."};
     }
-    // yaml-cpp gives "?" to a plain value and "!" to a quoted one.
-    if (!tag.empty() && tag != "?" && tag != "!" && tag != "tag:yaml.org,2002:str") {
+    if (!tag.empty() && tag != plain_tag && tag != quoted_tag && tag != "tag:yaml.org,2002:str") {
         report_.fault(position, "", "YAML tags are not read. Put quotes round a value that starts with !.");
         report_.close_line(position.line);
     }
@@ -108,8 +124,7 @@ void Builder::add_entry(Open& mapping, const Node& key, NodePointer value) {
     } else if (key.text == "<<") {
         report_.fault(key.position, key.text, "merge keys are not read. Use defaults, or an alias for a whole value.");
     } else if (const auto [first, added] = mapping.key_lines.emplace(key.text, key.position.line); !added) {
-        report_.fault(key.position, key.text,
-                      "this key is already on line " + std::to_string(first->second) + ". Keep one of the two.");
+        report_.fault(key.position, key.text, repeated_key(first->second));
     } else {
         // yaml-cpp places a value that is left out at whatever comes next.
         if (value->shape == Node::Shape::empty) value = std::make_shared<Node>(Node{.position = key.position});

@@ -6,10 +6,14 @@
 #include <yaml-cpp/mark.h>
 
 #include <map>
+#include <optional>
 
 namespace s2s::bridge::yaml {
 
 Position position_of(const YAML::Mark& mark) noexcept;
+
+/// What a word processor or a web page has put in the place of YAML's own spaces and quotes, with the fix.
+std::optional<std::string_view> find_look_alike(std::string_view unquoted) noexcept;
 
 /// A fault after which the rest of the file is not read.
 struct Unreadable {
