@@ -106,15 +106,19 @@ class Echo:
                 taken += batch
         return taken
 
+    def drop_queued(self) -> None:
+        """Empties the queue, but for what an open transaction holds."""
+        if self.queued():
+            drops = f"/flowfile-queues/{self.queue_id}/drop-requests"
+            drop = f"{drops}/{self.rest.json('POST', drops)['dropRequest']['id']}"
+            wait_until(lambda: self.rest.json("GET", drop)["dropRequest"]["finished"], "the queue to empty")
+
     def remove(self) -> bool:
         """Stops the ports and deletes the flow. False while an open transaction prevents that."""
         self.input.stop()
         self.output.stop()
         try:
-            drops = f"/flowfile-queues/{self.queue_id}/drop-requests"
-            if self.queued():
-                drop = f"{drops}/{self.rest.json('POST', drops)['dropRequest']['id']}"
-                wait_until(lambda: self.rest.json("GET", drop)["dropRequest"]["finished"], "the queue to empty")
+            self.drop_queued()
             self.rest.delete(f"/connections/{self.queue_id}")
         except RestError as error:
             if error.status != HTTPStatus.CONFLICT:

@@ -1,5 +1,6 @@
-"""NiFi's own Site-to-Site client, to compare against: `[*java_client.command(), "Rates.java", ...]`."""
+"""NiFi's own Site-to-Site client, to compare against: `subprocess.run(java_client.build(source, folder))`."""
 
+import subprocess
 from pathlib import Path
 
 from harness import maven
@@ -13,6 +14,9 @@ def libraries() -> Path:
     return maven.libraries(f"nifi-client-{VERSION}", coordinates)
 
 
-def command() -> list[str | Path]:
-    """`java`, with the client on its class path. Add a source file and its arguments."""
-    return [NIFI_2.java(), "-classpath", f"{libraries()}/*"]
+def build(source: Path, folder: Path) -> list[str | Path]:
+    """Compiles a program on the client into `folder`, and returns the command that runs it."""
+    java, classpath = NIFI_2.java(), f"{folder}:{libraries()}/*"
+    javac: list[str | Path] = [java.with_name("javac"), "-proc:none", "-classpath", classpath, "-d", folder, source]
+    subprocess.run(javac, check=True, timeout=300)
+    return [java, "-classpath", classpath, "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", source.stem]

@@ -63,6 +63,10 @@ class Programs:
         check_for_sanitizer_report(os.fsdecode(result.stderr))
         return result
 
+    def librdkafka_version(self, env: Mapping[str, object] | None = None) -> str:
+        """Of the librdkafka that the bridge loads with these variables."""
+        return str(self.run("s2s-bridge", "--version", env=env).stdout.split()[-1])
+
 
 class Bridge(Process):
     """`s2s-bridge run`, on a config that is YAML text or a mapping. It runs in `folder`."""
