@@ -1,5 +1,7 @@
 #include "net/dialer.hpp"
 
+#include <s2s/core/text.hpp>
+
 namespace s2s::core {
 
 Dialer::Dialer(ClientOptions options, bool secure) : options_{std::move(options)} {
@@ -12,6 +14,12 @@ const TlsContext& Dialer::tls() {
 
 bool Dialer::has_certificate() const noexcept {
     return !options_.tls.cert.empty() || !options_.tls.keystore.empty();
+}
+
+std::string Dialer::identity() const {
+    if (const auto own = tls_ ? tls_->identity() : std::nullopt) return in_quotes(own->subject);
+    if (!options_.user.empty()) return in_quotes(options_.user);
+    return options_.token.empty() && options_.token_file.empty() ? "an anonymous user" : "the token's user";
 }
 
 Task<std::unique_ptr<Connection>> Dialer::connect(Address address) const {

@@ -14,6 +14,9 @@ public:
     [[nodiscard]] const TlsContext& tls();
     [[nodiscard]] bool has_certificate() const noexcept;
 
+    /// Who we are to NiFi, for messages.
+    [[nodiscard]] std::string identity() const;
+
     /// TCP alone.
     Task<std::unique_ptr<Connection>> connect(Address address) const;
 

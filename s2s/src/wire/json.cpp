@@ -37,18 +37,11 @@ bool is_true(const Value& value) {
     return value.is_bool() && value.get_bool();
 }
 
-/// An id goes into URLs and handshakes as it is.
-bool is_port_id(std::string_view id) {
-    constexpr std::size_t longest = 128;
-    const auto plain = [](unsigned char letter) { return letter < 0x80 && (std::isalnum(letter) != 0 || letter == '-'); };
-    return !id.empty() && id.size() <= longest && std::ranges::all_of(id, plain);
-}
-
 void add_ports(const Value& list, PortType type, std::vector<Port>& ports) {
     if (!list.is_array()) return;
     for (const auto& port : list.get_array()) {
         ports.push_back({text_of(field(port, "id")), text_of(field(port, "name")), type, text_of(field(port, "state"))});
-        if (!is_port_id(ports.back().id)) throw_protocol_error("the port id " + in_quotes(ports.back().id));
+        if (!is_plain_id(ports.back().id)) throw_protocol_error("the port id " + in_quotes(ports.back().id));
     }
 }
 

@@ -66,6 +66,9 @@ struct SiteDescription {
 /// `what` completes "The peer sent ...".
 [[noreturn]] void throw_protocol_error(const std::string& what);
 
+/// Whether the id of a port or a transaction can go into URLs and handshakes as it is.
+bool is_plain_id(std::string_view id) noexcept;
+
 /// Refuses a host that could not safely be resolved or put in a request.
 ListedPeer checked_peer(std::string_view host, std::int64_t port, bool secure, std::int64_t queued);
 

@@ -8,7 +8,6 @@
 namespace s2s::core {
 namespace {
 
-constexpr std::size_t worth_a_write = 64U << 10U;
 constexpr std::size_t too_long_to_copy = 16U << 10U;
 /// Short enough to be still in the cache, after the checksum, when the kernel copies it.
 constexpr std::size_t longest_run = 256U << 10U;

@@ -10,6 +10,8 @@ namespace s2s::core {
 /// Turns the batches and pieces of one transaction into the bytes to send.
 class PacketWriter {
 public:
+    static constexpr std::size_t worth_a_write = 64U << 10U;
+
     /// `separator` goes between packets. Without a `compressor`, they go as they are.
     PacketWriter(std::string_view separator, BlockWriter* compressor) noexcept
         : separator_{separator}, compressor_{compressor} {}
