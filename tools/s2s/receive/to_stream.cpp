@@ -1,0 +1,41 @@
+#include "receive/destination.hpp"
+
+namespace s2s::cli {
+namespace {
+
+class StreamDestination final : public Destination {
+public:
+    StreamDestination(File stream, const Framing& framing)
+        : stream_{std::move(stream)}, output_{stream_}, writer_{framing.writer(output_)} {}
+
+    void write(const FlowFileView& flow_file, const core::Piece& piece) override {
+        writer_->write(flow_file, piece);
+        is_inside_flow_file_ = !piece.last;
+    }
+
+    void secure() override {
+        output_.flush();
+        if (stream_.size()) stream_.sync();
+    }
+
+    bool abort(bool damaged) override { return !damaged && !is_inside_flow_file_; }
+
+    void close() override {
+        writer_->finish();
+        secure();
+    }
+
+private:
+    File stream_;
+    Output output_;
+    std::unique_ptr<Writer> writer_;
+    bool is_inside_flow_file_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Destination> to_stream(File stream, const Framing& framing) {
+    return std::make_unique<StreamDestination>(std::move(stream), framing);
+}
+
+}  // namespace s2s::cli
