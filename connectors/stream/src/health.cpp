@@ -9,26 +9,28 @@ constexpr std::size_t max_told = 100;
 
 }  // namespace
 
-void Health::report(const void* part, const std::optional<Trouble>& trouble) {
+void Health::report(End end, const void* part, const std::optional<Trouble>& trouble) {
     if (trouble) {
         troubled_.insert(part);
         calm_.cancel();
         // The words of one fault vary from try to try, but another record is news.
         const std::string kind{trouble->held ? trouble->error.what() : to_string(trouble->error.code())};
-        if (told_.size() < max_told && told_.insert(kind).second) listener_(trouble);
+        if (told_.size() < max_told && told_.emplace(end, kind).second) listener_(trouble);
         return;
     }
     troubled_.erase(part);
     if (!troubled_.empty() || calm_.pending()) return;
-    if (!std::exchange(said_running_, true)) {
-        told_.clear();
-        listener_(std::nullopt);
-    } else if (!told_.empty()) {
-        calm_.start(calm_time, [this] {
-            told_.clear();
-            listener_(std::nullopt);
-        });
+    if (!told_.empty() && has_run_) {
+        calm_.start(calm_time, [this] { say_running(); });
+    } else if (!has_run_) {
+        say_running();
     }
+}
+
+void Health::say_running() {
+    has_run_ = true;
+    told_.clear();
+    listener_(std::nullopt);
 }
 
 }  // namespace s2s::stream

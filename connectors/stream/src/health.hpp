@@ -4,22 +4,29 @@
 
 #include <set>
 #include <string>
+#include <utility>
 
 namespace s2s::stream {
+
+enum class End { source, sink };
 
 /// Folds what the parts of a route report, again and again, into the few changes that are worth telling.
 class Health {
 public:
-    Health(Executor& executor, TroubleListener listener) : listener_{std::move(listener)}, calm_{executor} {}
+    /// The route does not count as running until `source` has reported.
+    Health(Executor& executor, const Source& source, TroubleListener listener)
+        : listener_{std::move(listener)}, troubled_{&source}, calm_{executor} {}
 
     /// `part` is any address that stands for the reporter.
-    void report(const void* part, const std::optional<Trouble>& trouble);
+    void report(End end, const void* part, const std::optional<Trouble>& trouble);
 
 private:
+    void say_running();
+
     TroubleListener listener_;
     std::set<const void*> troubled_;
-    std::set<std::string> told_;
-    bool said_running_ = false;
+    std::set<std::pair<End, std::string>> told_;
+    bool has_run_ = false;
     Timer calm_;
 };
 

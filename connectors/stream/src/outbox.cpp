@@ -42,7 +42,7 @@ void Outbox::add(Delivery delivery) {
 
 void Outbox::advance() {
     return_recalled();
-    if (entries_.empty()) health_.report(this, std::nullopt);
+    if (entries_.empty()) health_.report(End::sink, this, std::nullopt);
     if (retry_.pending() || (writer_stopped_ && writes_ > 0)) return;
     if (std::exchange(writer_stopped_, false)) writer_->resume();
 
@@ -112,7 +112,7 @@ void Outbox::on_success(std::size_t written, bool whole) {
     if (writer_stopped_) return;
     failures_in_a_row_ = 0;
     backoff_.reset();
-    health_.report(this, std::nullopt);
+    health_.report(End::sink, this, std::nullopt);
     if (narrowed_to_) narrowed_to_ = whole ? std::nullopt : std::optional{std::max(*narrowed_to_, written * 2)};
 }
 
@@ -135,9 +135,9 @@ void Outbox::on_failure(Place entry, const Failure& failure, std::size_t written
         return;
     }
     if (rejected || (suspect && alone)) {
-        health_.report(this, Trouble{naming(*entry, failure.index, failure.error), rejected});
+        health_.report(End::sink, this, Trouble{naming(*entry, failure.index, failure.error), rejected});
     } else if (was_tried(failure) && !refused) {
-        health_.report(this, Trouble{failure.error});
+        health_.report(End::sink, this, Trouble{failure.error});
     }
     // The pieces before it are gone, so only the source can begin the record again.
     if (piece) hand_back(entry);
@@ -157,7 +157,7 @@ void Outbox::watch_for_silence() {
             const Error slow{ErrorCode::timeout, "The destination can be reached, but has taken nothing for " +
                                                      core::format_duration(silence_limit) +
                                                      ". It may be full, overloaded or partly down."};
-            health_.report(this, Trouble{probed ? slow : probed.error()});
+            health_.report(End::sink, this, Trouble{probed ? slow : probed.error()});
             watch_for_silence();
         });
     });

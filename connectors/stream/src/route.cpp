@@ -13,35 +13,43 @@ public:
     RunningRoute(std::unique_ptr<Source> source, std::unique_ptr<Sink> sink, Resources resources,
                  TroubleListener listener)
         : resources_{std::move(resources)},
-          health_{resources_.runtime, std::move(listener)},
+          health_{resources_.runtime, *source, std::move(listener)},
           source_{std::move(source)},
           sink_{std::move(sink)},
           backoff_{resources_.runtime},
-          next_step_{resources_.runtime} {
-        wait_for_sink();
+          next_probe_{resources_.runtime},
+          mailbox_{resources_.runtime} {
+        await_sink([this] {
+            started_ = true;
+            source_->start(*this);
+        });
     }
 
     void stop(Task drained) override {
-        if (std::exchange(phase_, Phase::stopping) == Phase::reading) {
+        sink_ready_ = {};
+        if (started_) {
             source_->stop(std::move(drained));
         } else {
-            next_step_.start(Duration::zero(), std::move(drained));
+            mailbox_.address().post(std::move(drained));
         }
     }
 
 private:
-    enum class Phase { waiting_for_sink, reading, stopping };
+    void await_sink(Task ready) override {
+        if (!std::exchange(sink_ready_, std::move(ready))) probe();
+    }
 
-    void wait_for_sink() {
+    void probe() {
         sink_->probe([this](const Result<void>& probed) {
-            if (phase_ == Phase::stopping) return;
-            if (probed) {
-                phase_ = Phase::reading;
-                source_->start(*this);
-            } else {
-                report(Trouble{probed.error()});
-                next_step_.start(backoff_.next(), [this] { wait_for_sink(); });
+            if (!sink_ready_) return;
+            if (!probed) {
+                health_.report(End::sink, this, Trouble{probed.error()});
+                next_probe_.start(backoff_.next(), [this] { probe(); });
+                return;
             }
+            health_.report(End::sink, this, std::nullopt);
+            backoff_.reset();
+            std::exchange(sink_ready_, {})();
         });
     }
 
@@ -51,7 +59,7 @@ private:
         outbox->add(std::move(delivery));
     }
 
-    void report(std::optional<Trouble> trouble) override { health_.report(this, trouble); }
+    void report(std::optional<Trouble> trouble) override { health_.report(End::source, source_.get(), trouble); }
     [[nodiscard]] std::size_t max_whole_size() const override { return sink_->traits().max_whole_size; }
 
     Resources resources_;
@@ -59,9 +67,11 @@ private:
     std::unique_ptr<Source> source_;
     std::unique_ptr<Sink> sink_;
     std::map<Lane, std::unique_ptr<Outbox>> outboxes_;
-    Phase phase_ = Phase::waiting_for_sink;
+    bool started_ = false;
+    Task sink_ready_;
     Backoff backoff_;
-    Timer next_step_;
+    Timer next_probe_;
+    Mailbox mailbox_;
 };
 
 }  // namespace

@@ -39,7 +39,8 @@ Records share(Batch batch, const core::Account& memory);
 Records select(const Records& records, std::span<const std::size_t> indices, const core::Account& memory);
 
 struct Lane {
-    /// Deliveries with one name are written in order, and the pieces of a record have no others between them.
+    /// A source uses few names. Deliveries with one name are written in order,
+    /// and the pieces of a record have no others between them.
     std::string name{};
     /// Order holds across failures too: nothing passes a rejected record, and the sink keeps to one server.
     bool strict = false;
@@ -67,6 +68,10 @@ public:
 
         /// Nothing means that all is well. Saying the same again does no harm.
         virtual void report(std::optional<Trouble> trouble) = 0;
+
+        /// For a source that must not hold data in vain. `ready` runs once the sink could take some. A later call
+        /// replaces an earlier one.
+        virtual void await_sink(Task ready) = 0;
 
         /// Records up to this size come whole. Larger ones may come as pieces.
         [[nodiscard]] virtual std::size_t max_whole_size() const = 0;

@@ -2,8 +2,10 @@
 
 #include <s2s/callback.hpp>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <future>
 #include <memory>
 #include <utility>
 
@@ -74,6 +76,15 @@ private:
     Duration cap_;
     Duration next_;
 };
+
+/// Runs `work` on an executor and waits for its result, or its exception. Never from that executor's own thread.
+template <class Work>
+auto call_on(Executor& executor, Work work) {
+    std::packaged_task<decltype(work())()> task{std::move(work)};
+    auto result = task.get_future();
+    executor.post(std::move(task));
+    return result.get();
+}
 
 /// Shares an object that lives on `home`. Whoever lets go of it last, it is destroyed there.
 template <class T>

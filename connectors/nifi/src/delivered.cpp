@@ -1,0 +1,36 @@
+#include "delivered.hpp"
+
+#include <bit>
+
+namespace s2s::nifi {
+
+std::optional<Fingerprint> fingerprint_of(const FlowFileView& flow_file) {
+    const std::hash<std::string_view> hash;
+    std::optional<std::size_t> uuid;
+    // A sum, as NiFi keeps attributes in no order.
+    auto data = hash(flow_file.content);
+    for (const auto& [name, value] : flow_file.attributes) {
+        if (name == "uuid") uuid = hash(value);
+        data += std::rotl(hash(name), 1) ^ hash(value);
+    }
+    if (!uuid) return std::nullopt;
+    return Fingerprint{*uuid, data};
+}
+
+void Delivered::remember(std::span<const Fingerprint> flow_files) {
+    for (const auto& flow_file : flow_files) {
+        if (contains(flow_file)) continue;
+        places_.emplace(flow_file, oldest_first_.insert(oldest_first_.end(), flow_file));
+        if (places_.size() <= capacity_) continue;
+        places_.erase(oldest_first_.front());
+        oldest_first_.pop_front();
+    }
+}
+
+void Delivered::forget(std::span<const Fingerprint> flow_files) {
+    for (const auto& flow_file : flow_files) {
+        if (const auto place = places_.extract(flow_file)) oldest_first_.erase(place.mapped());
+    }
+}
+
+}  // namespace s2s::nifi

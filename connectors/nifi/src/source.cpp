@@ -1,0 +1,169 @@
+#include <s2s/nifi/ports.hpp>
+
+#include <s2s/core/text.hpp>
+#include <s2s/core/units.hpp>
+
+#include "transaction.hpp"
+
+#include <algorithm>
+#include <list>
+#include <set>
+
+namespace s2s::nifi {
+namespace {
+
+using stream::Duration;
+using stream::Trouble;
+
+/// The most transactions that are read side by side, which takes as many nodes.
+constexpr std::size_t max_lanes = 4;
+/// Beside those, this many may wait for the sink or for their commit.
+constexpr std::size_t max_waiting = 3;
+constexpr Duration longest_hold{10'000};
+constexpr Duration idle_wait{10'000};
+
+class PortSource final : public stream::Source, Transaction::Owner {
+public:
+    PortSource(std::shared_ptr<core::Site> site, std::string port, BatchLimits batch, stream::Resources resources)
+        : site_{std::move(site)},
+          port_{std::move(port)},
+          batch_{batch},
+          resources_{std::move(resources)},
+          max_hold_{std::min(longest_hold, site_->options().timeout / 2)},
+          backoff_{resources_.runtime},
+          pause_{resources_.runtime},
+          mailbox_{resources_.runtime} {}
+
+    void start(Reader& reader) override {
+        reader_ = &reader;
+        resources_.memory.on_release(mailbox_.each([this] { on_change(); }));
+        on_change();
+    }
+
+    void stop(stream::Task drained) override {
+        stopping_ = true;
+        drained_ = std::move(drained);
+        for (auto& transaction : transactions_) {
+            if (!transaction.has_data()) transaction.roll_back();
+        }
+        mailbox_.address().post([this] { on_change(); });
+    }
+
+    [[nodiscard]] std::string name_of(const FlowFileView& record) const override {
+        return core::printable(record.attribute("uuid").value_or("with no uuid"));
+    }
+
+private:
+    /// Where a rejected FlowFile lies.
+    struct Hold {
+        std::string peer;
+        /// Pulling just those before it lets NiFi forget them. After that, pulling one is the cheapest retry.
+        std::size_t next_count = 1;
+    };
+
+    void on_change() override {
+        for (auto& transaction : transactions_) transaction.advance();
+        transactions_.remove_if([](const Transaction& transaction) { return transaction.has_ended(); });
+        if (stopping_) {
+            if (transactions_.empty() && drained_) std::exchange(drained_, {})();
+        } else if (sink_ == SinkState::ready) {
+            while (const auto lane = free_lane()) pull(*lane);
+        } else if (sink_ == SinkState::refused && transactions_.empty()) {
+            // Only now is it known which FlowFiles got through, and so must not be delivered again.
+            sink_ = SinkState::awaited;
+            reader_->await_sink([this] {
+                sink_ = SinkState::ready;
+                on_change();
+            });
+        }
+    }
+
+    [[nodiscard]] std::optional<std::size_t> free_lane() const {
+        // One node is read by one transaction at a time, which keeps its order.
+        const auto lanes = flowing_ && !hold_ ? std::max<std::size_t>(peers_.size(), 1) : 1;
+        const auto most = hold_ ? 1 : lanes + max_waiting;
+        if (pause_.pending() || transactions_.size() >= most || !resources_.memory.has_room()) return std::nullopt;
+
+        std::set<std::size_t> busy;
+        for (const auto& transaction : transactions_) {
+            if (transaction.is_reading()) busy.insert(transaction.lane());
+        }
+        if (busy.size() >= lanes) return std::nullopt;
+        std::size_t lane = 0;
+        while (busy.contains(lane)) ++lane;
+        return lane;
+    }
+
+    void pull(std::size_t lane) {
+        // Until all is well, an empty port is news, and so is not waited out.
+        core::PullOptions options{.receive = {.wait = well_ && lane == 0 ? idle_wait : Duration{}}, .batch = batch_};
+        if (hold_) options.batch->count = std::exchange(hold_->next_count, 1);
+        const Transaction::Surroundings surroundings{*this, *reader_, resources_, delivered_, max_hold_};
+        transactions_.emplace_back(site_->pull(port_, options), lane, surroundings).advance();
+    }
+
+    void on_success(const Transaction& transaction) override {
+        flowing_ = transaction.has_data();
+        if (flowing_ && peers_.size() < max_lanes) peers_.insert(transaction.peer());
+        if (sink_ != SinkState::ready) return;
+        if (hold_ && flowing_ && (transaction.peer() != hold_->peer || !transaction.has_new_data())) return;
+        hold_.reset();
+        well_ = true;
+        backoff_.reset();
+        reader_->report(std::nullopt);
+    }
+
+    void on_failure(const Error& error) override {
+        flowing_ = false;
+        pause(Trouble{error});
+    }
+
+    void on_refusal(const Transaction& transaction, const std::optional<stream::Rejection>& rejection) override {
+        sink_ = SinkState::refused;
+        if (rejection) {
+            hold_ = Hold{transaction.peer(), std::max<std::size_t>(transaction.delivered_count(), 1)};
+            pause(Trouble{rejection->error, true});
+        } else {
+            pause(Trouble{Error{ErrorCode::timeout, "The destination did not take a batch within " +
+                                                        core::format_duration(max_hold_) +
+                                                        ", so NiFi has it back until the destination works."}});
+        }
+        for (auto& open : transactions_) open.roll_back();
+    }
+
+    void pause(Trouble trouble) {
+        well_ = false;
+        reader_->report(std::move(trouble));
+        if (!pause_.pending()) pause_.start(backoff_.next(), [this] { on_change(); });
+    }
+
+    enum class SinkState { ready, refused, awaited };
+
+    std::shared_ptr<core::Site> site_;
+    std::string port_;
+    BatchLimits batch_;
+    stream::Resources resources_;
+    Duration max_hold_;
+    Reader* reader_ = nullptr;
+    Delivered delivered_;
+    std::list<Transaction> transactions_;
+    std::set<std::string> peers_;
+    std::optional<Hold> hold_;
+    SinkState sink_ = SinkState::ready;
+    bool well_ = false;
+    bool flowing_ = false;
+    bool stopping_ = false;
+    stream::Task drained_;
+    stream::Backoff backoff_;
+    stream::Timer pause_;
+    stream::Mailbox mailbox_;
+};
+
+}  // namespace
+
+std::unique_ptr<stream::Source> source(std::shared_ptr<core::Site> site, std::string port, BatchLimits batch,
+                                       stream::Resources resources) {
+    return std::make_unique<PortSource>(std::move(site), std::move(port), batch, std::move(resources));
+}
+
+}  // namespace s2s::nifi

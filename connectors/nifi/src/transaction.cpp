@@ -1,0 +1,146 @@
+#include "transaction.hpp"
+
+#include <s2s/core/pieces.hpp>
+
+#include <algorithm>
+
+namespace s2s::nifi {
+
+using stream::AckOutcome;
+
+Transaction::Transaction(std::unique_ptr<core::Pull> pull, std::size_t lane, const Surroundings& surroundings)
+    : pull_{std::move(pull)},
+      lane_{lane},
+      around_{surroundings},
+      joiner_{around_.reader.max_whole_size(), around_.resources.memory},
+      stall_{around_.resources.runtime},
+      mailbox_{around_.resources.runtime} {}
+
+void Transaction::advance() {
+    if (is_reading() && !read_under_way_ && (joiner_.is_joining() || around_.resources.memory.has_room())) {
+        read_under_way_ = true;
+        pull_->read(mailbox_.once([this](Result<core::Part> part) {
+            on_part(std::move(part));
+            around_.owner.on_change();
+        }));
+    } else if (phase_ == Phase::waiting_for_sink && unsettled_ == 0) {
+        phase_ = Phase::committing;
+        stall_.cancel();
+        pull_->commit(mailbox_.once([this](const Result<void>& committed) {
+            on_commit(committed);
+            around_.owner.on_change();
+        }));
+    }
+}
+
+void Transaction::roll_back() {
+    if (phase_ == Phase::reading || phase_ == Phase::waiting_for_sink) end(AckOutcome::returned);
+}
+
+void Transaction::on_part(Result<core::Part> part) {
+    read_under_way_ = false;
+    if (!is_reading()) return;
+    if (!part) {
+        const bool damaged = part.error().code() == ErrorCode::checksum_mismatch;
+        end(damaged ? AckOutcome::checksum_mismatch : AckOutcome::returned);
+        around_.owner.on_failure(part.error());
+        return;
+    }
+    auto& [batch, last, peer, transport] = part.value();
+    has_data_ = has_data_ || !batch.empty();
+    if (last && !has_data_) {
+        end(AckOutcome::proved);
+        around_.owner.on_success(*this);
+        return;
+    }
+    peer_ = std::move(peer);
+    if (last) phase_ = Phase::waiting_for_sink;
+    watch_for_stall();
+    deliver(joiner_.add(std::move(batch)));
+}
+
+void Transaction::deliver(Batch batch) {
+    const bool whole = !core::piece_of(batch);
+    stream::Indices fresh;
+    Fingerprints flow_files;
+    for (std::size_t index = 0; index < batch.size(); ++index) {
+        const auto fingerprint = whole ? fingerprint_of(batch[index]) : std::nullopt;
+        if (fingerprint && around_.delivered.contains(*fingerprint)) {
+            arrived_.push_back(*fingerprint);
+        } else {
+            fresh.push_back(index);
+            flow_files.push_back(fingerprint);
+        }
+    }
+    if (fresh.empty()) return;
+
+    has_new_data_ = true;
+    ++unsettled_;
+    auto settled = mailbox_.once([this, flow_files = std::move(flow_files)](stream::Settlement settlement) {
+        on_settled(flow_files, std::move(settlement));
+        around_.owner.on_change();
+    });
+    const auto& memory = around_.resources.memory;
+    around_.reader.deliver({.records = stream::select(stream::share(std::move(batch), memory), fresh, memory),
+                            .ack = {fresh.size(), recall_.get_token(), std::move(settled)},
+                            .lane = {.name = std::to_string(lane_)}});
+}
+
+void Transaction::on_settled(const Fingerprints& flow_files, stream::Settlement settlement) {
+    --unsettled_;
+    const auto before = arrived_.size();
+    for (std::size_t index = 0; index < flow_files.size(); ++index) {
+        const bool arrived = !std::ranges::binary_search(settlement.undelivered, index);
+        if (arrived && flow_files[index]) arrived_.push_back(*flow_files[index]);
+    }
+    if (phase_ == Phase::over) {
+        around_.delivered.remember(std::span{arrived_}.subspan(before));
+        settlement.watchers.tell(AckOutcome::returned);
+        return;
+    }
+    watchers_.take_over(settlement.watchers);
+    if (settlement.undelivered.empty()) {
+        watch_for_stall();
+    } else {
+        around_.owner.on_refusal(*this, settlement.rejection);
+    }
+}
+
+void Transaction::on_commit(const Result<void>& committed) {
+    if (committed) {
+        end(AckOutcome::proved);
+        around_.owner.on_success(*this);
+        return;
+    }
+    const auto& error = committed.error();
+    if (error.code() == ErrorCode::checksum_mismatch) {
+        end(AckOutcome::checksum_mismatch);
+    } else {
+        end(error.outcome() == Outcome::not_committed ? AckOutcome::returned : AckOutcome::unknown);
+    }
+    around_.owner.on_failure(error);
+}
+
+void Transaction::watch_for_stall() {
+    stall_.start(around_.max_hold, [this] {
+        // Then it is NiFi that is slow, and the read has a deadline of its own.
+        if (read_under_way_ && unsettled_ == 0) return;
+        around_.owner.on_refusal(*this, std::nullopt);
+        around_.owner.on_change();
+    });
+}
+
+void Transaction::end(AckOutcome outcome) {
+    phase_ = Phase::over;
+    pull_.reset();
+    stall_.cancel();
+    recall_.request_stop();
+    if (outcome == AckOutcome::proved) {
+        around_.delivered.forget(arrived_);
+    } else {
+        around_.delivered.remember(arrived_);
+    }
+    watchers_.tell(outcome);
+}
+
+}  // namespace s2s::nifi

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <s2s/core/site.hpp>
+#include <s2s/stream/connector.hpp>
+#include <s2s/stream/mailbox.hpp>
+
+#include "delivered.hpp"
+#include "joiner.hpp"
+
+#include <vector>
+
+namespace s2s::nifi {
+
+/// One pull, from its first read until it is committed, or rolled back with all its deliveries settled.
+class Transaction {
+public:
+    class Owner {
+    public:
+        /// Something below has changed. The owner may destroy a transaction that has ended.
+        virtual void on_change() = 0;
+
+        /// NiFi or the way to it has failed. The transaction has rolled itself back.
+        virtual void on_failure(const Error& error) = 0;
+
+        /// The sink has given records back, or with no rejection may just be silent. The owner must roll back.
+        virtual void on_refusal(const Transaction& transaction, const std::optional<stream::Rejection>& rejection) = 0;
+
+        /// NiFi has committed, or had no data.
+        virtual void on_success(const Transaction& transaction) = 0;
+
+    protected:
+        ~Owner() = default;
+    };
+
+    struct Surroundings {
+        Owner& owner;
+        stream::Source::Reader& reader;
+        const stream::Resources& resources;
+        Delivered& delivered;
+        stream::Duration max_hold;  ///< How long NiFi is kept waiting for a sink that takes nothing.
+    };
+
+    Transaction(std::unique_ptr<core::Pull> pull, std::size_t lane, const Surroundings& surroundings);
+
+    /// Reads on if there is room, or commits if all is delivered.
+    void advance();
+
+    /// Gives NiFi its FlowFiles and its thread back, and recalls the deliveries. A commit under way is left to end.
+    void roll_back();
+
+    [[nodiscard]] bool is_reading() const noexcept { return phase_ == Phase::reading; }
+    [[nodiscard]] bool has_ended() const noexcept { return phase_ == Phase::over && unsettled_ == 0; }
+    [[nodiscard]] bool has_data() const noexcept { return has_data_; }
+    [[nodiscard]] bool has_new_data() const noexcept { return has_new_data_; }
+    [[nodiscard]] std::size_t lane() const noexcept { return lane_; }
+    [[nodiscard]] const std::string& peer() const noexcept { return peer_; }
+
+    /// How many of its FlowFiles are known to be at the far end.
+    [[nodiscard]] std::size_t delivered_count() const noexcept { return arrived_.size(); }
+
+private:
+    enum class Phase { reading, waiting_for_sink, committing, over };
+    using Fingerprints = std::vector<std::optional<Fingerprint>>;
+
+    void on_part(Result<core::Part> part);
+    void deliver(Batch batch);
+    void on_settled(const Fingerprints& flow_files, stream::Settlement settlement);
+    void on_commit(const Result<void>& committed);
+    void watch_for_stall();
+    void end(stream::AckOutcome outcome);
+
+    std::unique_ptr<core::Pull> pull_;
+    std::size_t lane_;
+    Surroundings around_;
+    Joiner joiner_;
+    Phase phase_ = Phase::reading;
+    bool read_under_way_ = false;
+    bool has_data_ = false;
+    bool has_new_data_ = false;
+    std::string peer_;
+    std::size_t unsettled_ = 0;
+    std::vector<Fingerprint> arrived_;
+    std::stop_source recall_;
+    stream::AckWatchers watchers_;
+    stream::Timer stall_;
+    stream::Mailbox mailbox_;
+};
+
+}  // namespace s2s::nifi
