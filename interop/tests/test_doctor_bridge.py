@@ -3,10 +3,19 @@
 import re
 import socket
 import uuid
+from contextlib import closing
 from dataclasses import dataclass
 
 import pytest
-from confluent_kafka.admin import AclBinding, AclBindingFilter, AclOperation, AclPermissionType, ResourcePatternType, ResourceType
+from confluent_kafka import Consumer
+from confluent_kafka.admin import (
+    AclBinding,
+    AclBindingFilter,
+    AclOperation,
+    AclPermissionType,
+    ResourcePatternType,
+    ResourceType,
+)
 
 from harness import KafkaServer, Record, free_port, wait_until
 from harness.programs import current_librdkafka_env, write_config
@@ -110,6 +119,20 @@ def test_a_fault_of_nifi_does_not_hide_one_of_kafka(doctor, broker):
     assert answer.has("fail", '"absent" does not exist')
 
 
+def test_a_group_at_work_is_not_disturbed(doctor, broker):
+    topic, group = broker.topic(), uuid.uuid4().hex
+    broker.produce(topic, [Record(b"read")])
+    with closing(Consumer(broker.client_config({"group.id": group, "auto.offset.reset": "earliest"}))) as consumer:
+        consumer.subscribe([topic])
+        consumer.commit(consumer.poll(60), asynchronous=False)
+        members = broker.members(group)
+
+        answer = doctor(broker.brokers, read=topic, group=group)
+
+        assert answer.has("ok", f'may read "{topic}"')
+        assert (broker.members(group), broker.committed(group, topic)) == (members, {0: 1})
+
+
 def test_addresses(doctor, broker):
     closed = f"127.0.0.1:{free_port()}"
     assert doctor("kafka.invalid:9092").only_fault_is("kafka.invalid does not resolve", "under brokers")
@@ -130,10 +153,10 @@ def test_a_listener_that_stays_silent(doctor):
 def test_the_wrong_protocol(doctor, broker, certificates):
     tls = {"security.protocol": "SSL", "ssl.ca.location": certificates.ca}
     login = broker.sasl_properties() | {"security.protocol": "SASL_PLAINTEXT"}
-    assert doctor(broker.sasl_brokers).only_fault_is("security.protocol, which is plaintext")
-    assert doctor(broker.sasl_brokers, tls).only_fault_is("security.protocol, which is ssl")
+    assert doctor(broker.sasl_brokers).only_fault_is("breaks off", "security.protocol, which is plaintext")
+    assert doctor(broker.sasl_brokers, tls).only_fault_is("breaks off", "security.protocol, which is ssl")
     assert doctor(broker.brokers, tls).only_fault_is("TLS handshake", "set security.protocol to PLAINTEXT")
-    assert doctor(broker.brokers, login).only_fault_is("security.protocol, which is sasl_plaintext")
+    assert doctor(broker.brokers, login).only_fault_is("takes no login", "to PLAINTEXT")
 
 
 def test_certificates(doctor, broker, certificates):
@@ -157,6 +180,14 @@ def test_logins(doctor, broker):
 
     scram = broker.sasl_properties("SCRAM-SHA-512") | {"security.protocol": "SASL_PLAINTEXT"}
     assert doctor(broker.at["PLAINONLY"], scram).only_fault_is("sasl.enabled.mechanisms")
+
+
+def test_scram_works_or_the_library_is_blamed(doctor, broker, librdkafka):
+    answer = doctor(broker.sasl_brokers, broker.sasl_properties("SCRAM-SHA-256"))
+    if librdkafka == "system" and answer.has("warn", "fails SCRAM on Kafka 4"):
+        assert answer.only_fault_is("refuses the login", "See also the warnings above")
+    else:
+        assert answer.has("ok", "login by SCRAM-SHA-256")
 
 
 def test_topics(doctor, broker):

@@ -43,14 +43,16 @@ protected:
     void expect_one_each(const std::vector<Case>& cases) const {
         for (const auto& [file, says] : cases) {
             const auto said = faults_of(file);
-            EXPECT_TRUE(said.find(says) != npos && std::ranges::count(said, '\n') == 1)
-                << file << "\ngave:\n" << said << "and not only:\n" << says;
+            EXPECT_TRUE(said.find(says) != npos && std::ranges::count(said, '\n') == 1) << file << "\ngave:\n"
+                                                                                        << said << "and not only:\n"
+                                                                                        << says;
         }
     }
 };
 
 TEST_F(Faults, AllComeAtOnceInTheOrderOfTheFile) {
-    EXPECT_EQ(faults_of(R"(routes:
+    EXPECT_EQ(
+        faults_of(R"(routes:
   orders:
     from: {port: Out}
     to: {topic: out, key: ${id}}
@@ -62,7 +64,7 @@ kafka:
 memory: lots
 memory: 1 GB
 )"),
-              R"(bridge.yaml:4:27: YAML needs quotes round a value with ${...} inside { } or [ ]. Write "${...}". [bad_config]
+        R"(bridge.yaml:4:27: YAML needs quotes round a value with ${...} inside { } or [ ]. Write "${...}". [bad_config]
 bridge.yaml:5:5: bacth: unknown key. Did you mean "batch"? [bad_config]
 bridge.yaml:7:8: url: the environment variable S2S_TEST_UNSET is not set. Set it, or write ${env:S2S_TEST_UNSET:-VALUE}. [bad_config]
 bridge.yaml:9:12: brokers: "kafka-1" is not host:port. Write it like kafka-1:9092 or [::1]:9092. [bad_config]

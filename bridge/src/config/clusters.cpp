@@ -55,9 +55,8 @@ void read_nifi(const Value& cluster, const Section& section, Draft& draft) {
     try {
         const Client client{draft.nifi.client};
     } catch (const Error& error) {
-        std::erase_if(read_well, [](const Value& value) {
-            return head_of(value.key()) != "tls" && value.key() != "token_file";
-        });
+        std::erase_if(read_well,
+                      [](const Value& value) { return head_of(value.key()) != "tls" && value.key() != "token_file"; });
         blame(cluster, read_well, error.what());
     }
 }

@@ -21,7 +21,8 @@ std::vector<Option> own_options() {
          [](Draft& draft, const Value& value) { draft.config.name = read_name(value); }},
         {Scope::top, "nifi", Kind::section, "One NiFi, or a list of them"},
         {Scope::top, "kafka", Kind::section, "One Kafka cluster, or a list of them"},
-        {Scope::top, "memory", Kind::size, "The data that all routes together may hold", core::format_size(preset.memory),
+        {Scope::top, "memory", Kind::size, "The data that all routes together may hold",
+         core::format_size(preset.memory),
          [](Draft& draft, const Value& value) { draft.config.memory = read_size(value, 1U << 20U); }},
         {Scope::top, "drain_time", Kind::duration, "How long a stop waits for what is under way",
          core::format_duration(preset.drain_time),
@@ -47,8 +48,8 @@ std::vector<Option> own_options() {
         {Scope::route, "to.kafka", Kind::text, "The cluster that has the topic", "", {}, port_to_topic},
         {Scope::route, "to.allow", Kind::list, "Names or patterns that a computed topic must match", "",
          [](Draft& draft, const Value& value) { draft.sink.allow = as_patterns(read_topics(value)); }, port_to_topic},
-        {Scope::route, "to.key", Kind::record_text, "The key, if not the attribute kafka.key; empty text means none", "",
-         [](Draft& draft, const Value& value) { draft.sink.key = read_key(value); }, port_to_topic},
+        {Scope::route, "to.key", Kind::record_text, "The key, if not the attribute kafka.key; empty text means none",
+         "", [](Draft& draft, const Value& value) { draft.sink.key = read_key(value); }, port_to_topic},
         {Scope::route, "to.partition", Kind::record_text, "The partition's number, if the key is not to decide", "",
          [](Draft& draft, const Value& value) { draft.sink.partition = read_number(value, INT32_MAX); }, port_to_topic},
         {Scope::route, "to.timestamp", Kind::record_text, "Milliseconds since 1970, if not the time of writing", "",
@@ -65,7 +66,8 @@ std::vector<Option> own_options() {
         {Scope::route, "group", Kind::text, "The consumer group, if not s2s.NAME.ROUTE", "",
          [](Draft& draft, const Value& value) { draft.source.group = value.filled_text(); }, topic_to_port},
 
-        {Scope::route, "headers.include", Kind::list, "The only names or patterns that pass between attributes and headers", "",
+        {Scope::route, "headers.include", Kind::list,
+         "The only names or patterns that pass between attributes and headers", "",
          [](Draft& draft, const Value& value) {
              draft.source.headers.include = draft.sink.headers.include = as_patterns(read_texts(value));
          }},
@@ -114,10 +116,10 @@ std::vector<Option> make_table() {
     auto table = own_options();
     for (const auto& setting : core::client_settings()) {
         const auto kind = kind_of(setting.kind);
-        table.push_back(
-            {Scope::nifi, setting.name, kind, setting.help, setting.show({}), [&setting, kind](Draft& draft, const Value& value) {
-                 setting.apply(draft.nifi.client, as_setting(value, kind));
-             }});
+        table.push_back({Scope::nifi, setting.name, kind, setting.help, setting.show({}),
+                         [&setting, kind](Draft& draft, const Value& value) {
+                             setting.apply(draft.nifi.client, as_setting(value, kind));
+                         }});
     }
     return table;
 }

@@ -5,7 +5,6 @@
 #include <openssl/x509.h>
 
 #include <set>
-#include <span>
 
 namespace s2s::bridge {
 namespace {
@@ -30,10 +29,11 @@ void explain_login(const KafkaClient& client, const std::string& said, const std
     std::string fix = "Check the sasl.* properties.";
     if (said.find("supported mechanisms") != std::string::npos) {
         fix = "Set sasl.mechanism to one that the broker has in sasl.enabled.mechanisms.";
-    } else if (mechanism == "PLAIN" || mechanism.starts_with("SCRAM")) {
-        fix = "Check sasl.username and sasl.password.";
+    } else {
+        if (mechanism == "PLAIN" || mechanism.starts_with("SCRAM")) fix = "Check sasl.username and sasl.password.";
+        if (mechanism != "PLAIN" && !kafka::known_faults(client.cluster()).empty())
+            fix += " See also the warnings above.";
     }
-    if (!kafka::known_faults(client.cluster()).empty() && mechanism != "PLAIN") fix += " See also the warnings above.";
     findings.fail("login", ErrorCode::login_failed, broker + " refuses the login (" + said + "). " + fix);
 }
 
@@ -54,7 +54,11 @@ void explain(const KafkaClient& client, const KafkaClient::Failure& failure, con
         findings.fail("tls", ErrorCode::tls_error,
                       broker + " wants a client certificate that it trusts (" + said +
                           "). Set ssl.certificate.location and ssl.key.location.");
-    } else if (failure.code == RD_KAFKA_RESP_ERR__AUTHENTICATION && !mentions("not valid given the current SASL")) {
+    } else if (mentions(rd_kafka_err2str(RD_KAFKA_RESP_ERR_ILLEGAL_SASL_STATE))) {
+        findings.fail("login", ErrorCode::login_failed,
+                      broker + " takes no login. Set security.protocol, which is " + protocol + ", to " +
+                          (protocol.ends_with("ssl") ? "SSL" : "PLAINTEXT") + ", or use the port of a SASL listener.");
+    } else if (failure.code == RD_KAFKA_RESP_ERR__AUTHENTICATION) {
         explain_login(client, said, broker, findings);
     } else if (failure.code == RD_KAFKA_RESP_ERR__TIMED_OUT) {
         findings.fail("broker", ErrorCode::timeout,
@@ -119,8 +123,7 @@ std::unique_ptr<KafkaClient> check_brokers(const kafka::ClusterOptions& cluster,
     }
     if (!client) return nullptr;
 
-    const auto metadata = client->metadata();
-    const std::span advertised{metadata->brokers, static_cast<std::size_t>(metadata->broker_cnt)};
+    const auto advertised = client->advertised();
     if (advertised.size() > max_brokers) {
         findings.warn("broker", "Only the first " + std::to_string(max_brokers) + " brokers are checked.");
     }

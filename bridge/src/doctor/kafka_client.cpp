@@ -4,6 +4,7 @@
 #include <s2s/error.hpp>
 
 #include <array>
+#include <cstring>
 #include <tuple>
 
 namespace s2s::bridge {
@@ -25,10 +26,18 @@ bool is_passing(rd_kafka_resp_err_t code, std::string_view text) {
 
 }  // namespace
 
-KafkaClient::KafkaClient(kafka::ClusterOptions cluster, const kafka::Properties& fixed) : cluster_{std::move(cluster)} {
+KafkaClient::KafkaClient(kafka::ClusterOptions cluster, kafka::Properties fixed) : cluster_{std::move(cluster)} {
+    fixed.insert(
+        fixed.end(),
+        {{"log.queue", "true"}, {"log.thread.name", "false"}, {"log_level", "6"}, {"log.connection.close", "true"}});
     auto conf = kafka::make_conf(cluster_, {}, fixed);
     rd_kafka_conf_set_opaque(conf.get(), this);
-    rd_kafka_conf_set_log_cb(conf.get(), nullptr);
+    // A current librdkafka only logs that a broker hung up. One that does so again and again means it.
+    rd_kafka_conf_set_log_cb(conf.get(), [](const rd_kafka_t* handle, int, const char* facility, const char* text) {
+        if (facility != std::string_view{"FAIL"} || std::strstr(text, "Disconnected") == nullptr) return;
+        auto& self = *static_cast<KafkaClient*>(rd_kafka_opaque(handle));
+        if (++self.disconnects_ == 3 && !self.failure_) self.failure_ = {RD_KAFKA_RESP_ERR__TRANSPORT, text};
+    });
     rd_kafka_conf_set_error_cb(conf.get(), [](rd_kafka_t*, int number, const char* text, void* opaque) {
         auto& self = *static_cast<KafkaClient*>(opaque);
         const auto code = static_cast<rd_kafka_resp_err_t>(number);
@@ -53,6 +62,7 @@ KafkaClient::KafkaClient(kafka::ClusterOptions cluster, const kafka::Properties&
                     "librdkafka refuses the cluster's properties: " + core::printable(reason.data(), reason.size())};
     }
     std::ignore = conf.release();
+    rd_kafka_set_log_queue(handle_.get(), nullptr);
 }
 
 std::string KafkaClient::property(const char* name) const {
@@ -64,11 +74,16 @@ std::optional<KafkaClient::Failure> KafkaClient::connect() {
     for (int wait_ms = patience_ms / 64; wait_ms <= patience_ms / 2; wait_ms *= 2) {
         const rd_kafka_metadata_t* answer = nullptr;
         const auto code = rd_kafka_metadata(handle_.get(), 0, nullptr, &answer, wait_ms);
-        if (const Metadata owned{answer}; code == RD_KAFKA_RESP_ERR_NO_ERROR) return std::nullopt;
+        first_answer_.reset(answer);
+        if (code == RD_KAFKA_RESP_ERR_NO_ERROR) return std::nullopt;
         rd_kafka_poll(handle_.get(), 0);
         if (failure_) return failure_;
     }
     return Failure{RD_KAFKA_RESP_ERR__TIMED_OUT, "no answer"};
+}
+
+std::span<const rd_kafka_metadata_broker_t> KafkaClient::advertised() const noexcept {
+    return {first_answer_->brokers, static_cast<std::size_t>(first_answer_->broker_cnt)};
 }
 
 rd_kafka_resp_err_t KafkaClient::await_producer_id() {

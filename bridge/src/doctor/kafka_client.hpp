@@ -9,6 +9,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 
 namespace s2s::bridge {
@@ -39,13 +40,16 @@ public:
     using Answer = Owned<rd_kafka_event_t, rd_kafka_event_destroy>;
     using Request = std::function<void(rd_kafka_t*, rd_kafka_AdminOptions_t*, rd_kafka_queue_t*)>;
 
-    explicit KafkaClient(kafka::ClusterOptions cluster, const kafka::Properties& fixed = {});
+    explicit KafkaClient(kafka::ClusterOptions cluster, kafka::Properties fixed = {});
 
     [[nodiscard]] const kafka::ClusterOptions& cluster() const noexcept { return cluster_; }
     [[nodiscard]] std::string property(const char* name) const;
 
     /// Waits for the first answer from a broker. Gives the first failure that came in its place, if any.
     std::optional<Failure> connect();
+
+    /// After `connect`. Asking again might fail, as librdkafka then turns to these, which may not work from here.
+    [[nodiscard]] std::span<const rd_kafka_metadata_broker_t> advertised() const noexcept;
 
     /// For an idempotent client: waits for its producer id. Gives why it got none.
     rd_kafka_resp_err_t await_producer_id();
@@ -59,6 +63,8 @@ public:
 private:
     kafka::ClusterOptions cluster_;
     std::optional<Failure> failure_;
+    Metadata first_answer_;
+    int disconnects_ = 0;
     bool has_producer_id_ = false;
     std::atomic<int> certificate_error_{0};
     Owned<rd_kafka_t, rd_kafka_destroy> handle_;  ///< Last, as its threads use the members above.
