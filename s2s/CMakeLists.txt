@@ -7,6 +7,7 @@ set(s2s_dependencies Boost::json Boost::url OpenSSL::SSL ZLIB::ZLIB Threads::Thr
 # Compiled once, for both libraries.
 add_library(s2s_objects OBJECT)
 add_subdirectory(src)
+add_subdirectory(src/c_api)
 target_include_directories(s2s_objects PRIVATE include core src)
 target_compile_definitions(s2s_objects PRIVATE S2S_VERSION="${PROJECT_VERSION}")
 set_target_properties(s2s_objects PROPERTIES
