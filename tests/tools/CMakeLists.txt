@@ -1,0 +1,10 @@
+find_package(Boost 1.81 REQUIRED CONFIG)
+
+s2s_add_test(cli_test
+    SOURCES connection_test.cpp destination_test.cpp drain_test.cpp framing_test.cpp
+    LIBRARIES s2s_commands)
+
+# Through the shared library, so that a symbol which is not exported fails here.
+s2s_add_test(bindings_test
+    SOURCES asio_test.cpp c_api_test.cpp
+    LIBRARIES s2s_shared Boost::headers)
