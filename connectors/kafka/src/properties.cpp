@@ -73,13 +73,19 @@ std::optional<std::string> why_refused(const std::string& name, const std::strin
     return try_set(*Conf{rd_kafka_conf_new()}, name, value);
 }
 
+bool refills_promptly() {
+    return rd_kafka_version() >= 0x02020000;
+}
+
 Conf make_conf(const ClusterOptions& cluster, const Properties& defaults, const Properties& fixed) {
     Conf conf{rd_kafka_conf_new()};
     const Properties common{{"bootstrap.servers", cluster.brokers},
                             {"client.id", "s2s-bridge"},
                             {"allow.auto.create.topics", "false"},
                             {"socket.nagle.disable", "true"},
-                            {"socket.keepalive.enable", "true"}};
+                            {"socket.keepalive.enable", "true"},
+                            {"reconnect.backoff.max.ms", "2000"},
+                            {"topic.metadata.refresh.interval.ms", "30000"}};
     for (const auto* properties : {&common, &defaults, &cluster.properties, &fixed}) {
         for (const auto& [name, value] : *properties) {
             if (const auto why = try_set(*conf, name, value)) {

@@ -18,6 +18,9 @@ std::optional<std::string> why_refused(const std::string& name, const std::strin
 /// What librdkafka of this version, as `rd_kafka_version` gives it, is known to get wrong with these settings.
 std::vector<std::string> known_faults(const ClusterOptions& cluster, int version = rd_kafka_version());
 
+/// Whether this librdkafka has `fetch.queue.backoff.ms`. Without it, a consumer whose read-ahead is full rests for 1 s.
+bool refills_promptly();
+
 struct ConfDeleter {
     void operator()(rd_kafka_conf_t* conf) const noexcept { rd_kafka_conf_destroy(conf); }
 };

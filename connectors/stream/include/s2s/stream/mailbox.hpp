@@ -43,7 +43,10 @@ public:
     /// A callback for any number of calls from any thread, each of which posts `handler`.
     template <class Handler>
     auto each(Handler handler) const {
-        return [address = address_, handler = std::move(handler)] { address.post(handler); };
+        return [first = once(std::move(handler))](auto... arguments) {
+            auto copy = first;
+            copy(std::move(arguments)...);
+        };
     }
 
 private:

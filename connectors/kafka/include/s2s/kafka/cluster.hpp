@@ -1,0 +1,36 @@
+#pragma once
+
+#include <s2s/kafka/options.hpp>
+#include <s2s/options.hpp>
+#include <s2s/stream/connector.hpp>
+
+#include <memory>
+#include <vector>
+
+namespace s2s::kafka {
+
+class Producer;
+
+/// One Kafka cluster's topics as sources and sinks. Each source has a consumer of its own, so that routes never
+/// rebalance each other, and all sinks share one producer. Each of those has a thread, which this object owns.
+class Cluster {
+public:
+    Cluster(ClusterOptions options, stream::Log log);
+
+    /// Waits for its threads, so its sources and sinks must be gone.
+    ~Cluster();
+
+    /// These two throw `bad_config` for properties that librdkafka refuses. They do not wait for a broker.
+    /// `prefetch` is what librdkafka may read ahead, outside the account. One fetch can add as much again.
+    [[nodiscard]] std::unique_ptr<stream::Source> source(SourceOptions options, BatchLimits batch, std::size_t prefetch,
+                                                         const stream::Resources& resources);
+    [[nodiscard]] std::unique_ptr<stream::Sink> sink(SinkOptions options, const stream::Resources& resources);
+
+private:
+    ClusterOptions options_;
+    stream::Log log_;
+    std::vector<std::unique_ptr<stream::Executor>> threads_;
+    std::shared_ptr<Producer> producer_;
+};
+
+}  // namespace s2s::kafka

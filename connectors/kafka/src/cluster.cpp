@@ -1,0 +1,127 @@
+#include <s2s/kafka/cluster.hpp>
+
+#include "consumer.hpp"
+#include "producer.hpp"
+
+// The halves of the source and the sink that live on the runtime. They only pass work to and from Kafka's threads.
+
+namespace s2s::kafka {
+namespace {
+
+/// Makes an object on the thread where it is to live and die.
+template <class T, class... Arguments>
+std::shared_ptr<T> make_on(stream::Executor& thread, Arguments&&... arguments) {
+    auto make = [&] { return std::make_unique<T>(std::forward<Arguments>(arguments)...); };
+    return stream::confine(thread, stream::call_on(thread, make));
+}
+
+class TopicSource final : public stream::Source {
+public:
+    TopicSource(Consumer::Settings settings, stream::Executor& thread, const stream::Resources& resources)
+        : thread_{thread}, mailbox_{resources.runtime} {
+        Consumer::Listeners listeners{
+            .deliver = mailbox_.each([this](stream::Delivery delivery) { reader_->deliver(std::move(delivery)); }),
+            .report = mailbox_.each([this](auto trouble) { reader_->report(std::move(trouble)); })};
+        consumer_ = make_on<Consumer>(thread, std::move(settings),
+                                      stream::Resources{thread, resources.memory, resources.log}, std::move(listeners));
+    }
+
+    void start(Reader& reader) override {
+        reader_ = &reader;
+        thread_.post([consumer = consumer_] { consumer->start(); });
+    }
+
+    void stop(stream::Task drained) override {
+        thread_.post([consumer = consumer_, drained = mailbox_.once(std::move(drained))]() mutable {
+            consumer->stop(std::move(drained));
+        });
+    }
+
+    [[nodiscard]] std::string name_of(const FlowFileView& record) const override { return origin_of(record); }
+
+private:
+    stream::Executor& thread_;
+    Reader* reader_ = nullptr;
+    stream::Mailbox mailbox_;
+    std::shared_ptr<Consumer> consumer_;
+};
+
+class TopicWriter final : public stream::Writer {
+public:
+    TopicWriter(std::shared_ptr<Producer> producer, const SinkOptions& options, const stream::Resources& resources)
+        : producer_{std::move(producer)},
+          lane_{std::make_shared<Producer::Lane>(options)},
+          memory_{resources.memory},
+          mailbox_{resources.runtime} {}
+    ~TopicWriter() override { lane_->stopped = true; }
+
+    void write(stream::Records records, Function<void(stream::Answer)> done) override {
+        producer_->thread().post([producer = producer_, lane = lane_, records = std::move(records), memory = memory_,
+                                  done = mailbox_.once(std::move(done))]() mutable {
+            producer->write(std::move(lane), std::move(records), memory, std::move(done));
+        });
+    }
+
+    void resume() override { lane_->stopped = false; }
+
+    /// What librdkafka already has cannot be taken back, as other routes share its queue.
+    void cancel() override { lane_->stopped = true; }
+
+private:
+    std::shared_ptr<Producer> producer_;
+    std::shared_ptr<Producer::Lane> lane_;
+    core::Account memory_;
+    stream::Mailbox mailbox_;
+};
+
+class TopicSink final : public stream::Sink {
+public:
+    TopicSink(std::shared_ptr<Producer> producer, SinkOptions options, stream::Resources resources)
+        : producer_{std::move(producer)},
+          options_{std::move(options)},
+          resources_{std::move(resources)},
+          mailbox_{resources_.runtime} {}
+
+    /// librdkafka is fast only with many records in flight. The budget is the tighter bound.
+    [[nodiscard]] Traits traits() const override {
+        return {.writes_in_flight = 32, .max_whole_size = producer_->max_record_size()};
+    }
+
+    void probe(Callback<void> done) override {
+        producer_->thread().post([producer = producer_, topic = std::optional<std::string>{options_.topic.fixed()},
+                                  done = mailbox_.once(std::move(done))]() mutable { done(producer->probe(topic)); });
+    }
+
+    [[nodiscard]] std::unique_ptr<stream::Writer> writer(const stream::Lane&) override {
+        return std::make_unique<TopicWriter>(producer_, options_, resources_);
+    }
+
+private:
+    std::shared_ptr<Producer> producer_;
+    SinkOptions options_;
+    stream::Resources resources_;
+    stream::Mailbox mailbox_;
+};
+
+}  // namespace
+
+Cluster::Cluster(ClusterOptions options, stream::Log log) : options_{std::move(options)}, log_{std::move(log)} {}
+
+Cluster::~Cluster() = default;
+
+std::unique_ptr<stream::Source> Cluster::source(SourceOptions options, BatchLimits batch, std::size_t prefetch,
+                                                const stream::Resources& resources) {
+    auto& thread = *threads_.emplace_back(stream::start_thread("s2s-consumer"));
+    return std::make_unique<TopicSource>(Consumer::Settings{options_, std::move(options), batch, prefetch}, thread,
+                                         resources);
+}
+
+std::unique_ptr<stream::Sink> Cluster::sink(SinkOptions options, const stream::Resources& resources) {
+    if (!producer_) {
+        auto& thread = *threads_.emplace_back(stream::start_thread("s2s-producer"));
+        producer_ = make_on<Producer>(thread, options_, thread, log_);
+    }
+    return std::make_unique<TopicSink>(producer_, std::move(options), resources);
+}
+
+}  // namespace s2s::kafka

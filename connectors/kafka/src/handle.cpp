@@ -1,0 +1,106 @@
+#include "handle.hpp"
+
+#include <s2s/core/text.hpp>
+
+#include "errors.hpp"
+
+#include <syslog.h>
+
+#include <array>
+#include <tuple>
+
+namespace s2s::kafka {
+namespace {
+
+/// Routes that share a handle do not each sit out a silence that one has just met.
+constexpr std::chrono::milliseconds silence_lasts{500};
+
+Handle& handle_in(void* opaque) {
+    return *static_cast<Handle*>(opaque);
+}
+
+}  // namespace
+
+WatchedQueue::WatchedQueue(rd_kafka_queue_t* queue, std::function<void()> wake)
+    : queue_{queue}, wake_{std::move(wake)} {
+    rd_kafka_queue_cb_event_enable(
+        queue, [](rd_kafka_t*, void* self) { static_cast<WatchedQueue*>(self)->wake_(); }, this);
+    // What came before now raises no event.
+    wake_();
+}
+
+WatchedQueue::~WatchedQueue() {
+    rd_kafka_queue_cb_event_enable(queue_.get(), nullptr, nullptr);
+}
+
+Handle::Handle(rd_kafka_type_t type, Conf conf, stream::Executor& thread, stream::Log log, Listeners listeners)
+    : log_{std::move(log)},
+      listeners_{std::move(listeners)},
+      brokers_{property_of(*conf, "bootstrap.servers")},
+      mailbox_{thread},
+      handle_{create(type, std::move(conf))},
+      main_queue_{rd_kafka_queue_get_main(get()), mailbox_.each([this] { rd_kafka_poll(get(), 0); })} {}
+
+rd_kafka_t* Handle::create(rd_kafka_type_t type, Conf conf) {
+    rd_kafka_conf_set_opaque(conf.get(), this);
+    rd_kafka_conf_set_log_cb(conf.get(), [](const rd_kafka_t* from, int level, const char* facility, const char* text) {
+        handle_in(rd_kafka_opaque(from)).on_log(level, facility, text);
+    });
+    rd_kafka_conf_set_error_cb(conf.get(), [](rd_kafka_t*, int code, const char* text, void* self) {
+        handle_in(self).on_error(static_cast<rd_kafka_resp_err_t>(code), text);
+    });
+    if (listeners_.delivery_report) {
+        rd_kafka_conf_set_dr_msg_cb(conf.get(), [](rd_kafka_t*, const rd_kafka_message_t* message, void* self) {
+            handle_in(self).listeners_.delivery_report(*message);
+        });
+    }
+    if (listeners_.rebalance) {
+        rd_kafka_conf_set_rebalance_cb(
+            conf.get(), [](rd_kafka_t*, rd_kafka_resp_err_t event, rd_kafka_topic_partition_list_t* list, void* self) {
+                handle_in(self).listeners_.rebalance(event, *list);
+            });
+    }
+
+    std::array<char, 512> reason{};
+    auto* handle = rd_kafka_new(type, conf.get(), reason.data(), reason.size());
+    if (handle == nullptr) {
+        throw Error{ErrorCode::bad_config, "librdkafka refuses the properties of Kafka at " +
+                                               core::printable(brokers_) + ": " +
+                                               core::printable(reason.data(), reason.size())};
+    }
+    std::ignore = conf.release();
+    return handle;
+}
+
+Result<Metadata> Handle::metadata(rd_kafka_topic_t* topic) {
+    if (complaint_ && std::chrono::steady_clock::now() < ask_again_at_) return *complaint_;
+    const rd_kafka_metadata_t* answer = nullptr;
+    const auto code = rd_kafka_metadata(get(), topic == nullptr ? 1 : 0, topic, &answer, patience_ms);
+    Metadata metadata{answer};
+    rd_kafka_poll(get(), 0);
+    if (code == RD_KAFKA_RESP_ERR_NO_ERROR) {
+        complaint_.reset();
+        return metadata;
+    }
+    if (!complaint_) complaint_ = connection_error(code, brokers_, rd_kafka_err2str(code));
+    ask_again_at_ = std::chrono::steady_clock::now() + silence_lasts;
+    return *complaint_;
+}
+
+void Handle::on_error(rd_kafka_resp_err_t code, std::string_view text) {
+    const auto error = connection_error(code, brokers_, text);
+    const bool tells_more = error.code() != ErrorCode::unreachable ||
+                            (code != RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN && !complaint_);
+    if (tells_more) complaint_ = error;
+    if (listeners_.connection_failed) listeners_.connection_failed();
+}
+
+void Handle::on_log(int level, std::string_view facility, std::string_view text) const {
+    // Failures repeat with every try, and reach the routes as errors. But only this line tells of an offset that
+    // retention has removed, and debug lines come only to those who set the property "debug".
+    auto shown = level == LOG_DEBUG ? LogLevel::info : LogLevel::debug;
+    if (facility == "OFFSET" && level <= LOG_WARNING) shown = LogLevel::warning;
+    log_(shown, "librdkafka: " + core::printable(text, 1000));
+}
+
+}  // namespace s2s::kafka

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <s2s/kafka/properties.hpp>
+#include <s2s/stream/connector.hpp>
+#include <s2s/stream/mailbox.hpp>
+
+#include <chrono>
+#include <functional>
+#include <span>
+
+namespace s2s::kafka {
+
+template <auto destroy>
+struct Destroyer {
+    template <class T>
+    void operator()(T* object) const noexcept {
+        destroy(object);
+    }
+};
+template <class T, auto destroy>
+using Owned = std::unique_ptr<T, Destroyer<destroy>>;
+
+using Topic = Owned<rd_kafka_topic_t, rd_kafka_topic_destroy>;
+using Queue = Owned<rd_kafka_queue_t, rd_kafka_queue_destroy>;
+using Metadata = Owned<const rd_kafka_metadata_t, rd_kafka_metadata_destroy>;
+using PartitionList = Owned<rd_kafka_topic_partition_list_t, rd_kafka_topic_partition_list_destroy>;
+using OwnedError = Owned<rd_kafka_error_t, rd_kafka_error_destroy>;
+
+inline PartitionList empty_partition_list() {
+    return PartitionList{rd_kafka_topic_partition_list_new(0)};
+}
+
+inline std::span<rd_kafka_topic_partition_t> entries_of(const rd_kafka_topic_partition_list_t& list) {
+    return {list.elems, static_cast<std::size_t>(list.cnt)};
+}
+
+/// The longest that one call keeps a handle's thread waiting for a broker.
+inline constexpr int patience_ms = 3000;
+
+/// A queue that calls `wake`, on one of librdkafka's threads, whenever it stops being empty.
+class WatchedQueue {
+public:
+    WatchedQueue(rd_kafka_queue_t* queue, std::function<void()> wake);
+    WatchedQueue(const WatchedQueue&) = delete;
+    WatchedQueue& operator=(const WatchedQueue&) = delete;
+    ~WatchedQueue();
+
+    [[nodiscard]] rd_kafka_queue_t* get() const noexcept { return queue_.get(); }
+
+private:
+    Queue queue_;
+    std::function<void()> wake_;
+};
+
+/// A producer or consumer of librdkafka, which serves its errors and delivery reports by itself. It is made, used and
+/// destroyed on one thread, where its listeners run too.
+class Handle {
+public:
+    struct Listeners {
+        std::function<void()> connection_failed{};
+        std::function<void(const rd_kafka_message_t&)> delivery_report{};
+        std::function<void(rd_kafka_resp_err_t, rd_kafka_topic_partition_list_t&)> rebalance{};
+    };
+
+    /// Throws `bad_config`.
+    Handle(rd_kafka_type_t type, Conf conf, stream::Executor& thread, stream::Log log, Listeners listeners);
+
+    [[nodiscard]] rd_kafka_t* get() const noexcept { return handle_.get(); }
+
+    /// Asks a broker about one topic, or with null about all. It blocks, and listeners may run meanwhile.
+    Result<Metadata> metadata(rd_kafka_topic_t* topic);
+
+private:
+    static void destroy(rd_kafka_t* handle) { rd_kafka_destroy_flags(handle, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE); }
+    rd_kafka_t* create(rd_kafka_type_t type, Conf conf);
+    void on_error(rd_kafka_resp_err_t code, std::string_view text);
+    void on_log(int level, std::string_view facility, std::string_view text) const;
+
+    stream::Log log_;
+    Listeners listeners_;
+    std::string brokers_;
+    /// The most telling failure since a broker last answered.
+    std::optional<Error> complaint_;
+    std::chrono::steady_clock::time_point ask_again_at_;
+    stream::Mailbox mailbox_;
+    Owned<rd_kafka_t, destroy> handle_;
+    WatchedQueue main_queue_;
+};
+
+}  // namespace s2s::kafka
