@@ -89,6 +89,7 @@ public:
     [[nodiscard]] std::optional<std::string_view> get(std::string_view name) const noexcept;
     [[nodiscard]] Attributes to_owned() const;
 
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): `end` bounds it
     [[nodiscard]] iterator begin() const noexcept { return iterator{encoded_.data()}; }
     [[nodiscard]] iterator end() const noexcept { return iterator{encoded_.data() + encoded_.size()}; }
     [[nodiscard]] std::size_t size() const noexcept { return count_; }
