@@ -1,0 +1,2 @@
+add_executable(s2s-bench-client bench/client.cpp)
+target_link_libraries(s2s-bench-client PRIVATE s2s::s2s)

@@ -10,8 +10,8 @@ VERSION = "2.6.0"
 
 
 def libraries() -> Path:
-    coordinates = [f"org.apache.nifi:nifi-site-to-site-client:{VERSION}", "org.slf4j:slf4j-simple:2.0.17"]
-    return maven.libraries(f"nifi-client-{VERSION}", coordinates)
+    logging = ["org.slf4j:slf4j-simple:2.0.17", "org.slf4j:jcl-over-slf4j:2.0.17"]
+    return maven.libraries(f"nifi-client-{VERSION}", [f"org.apache.nifi:nifi-site-to-site-client:{VERSION}", *logging])
 
 
 def build(source: Path, folder: Path) -> list[str | Path]:

@@ -19,7 +19,7 @@ inline const std::string routes_line = "routes: {out: {from: {port: Out}, to: {t
 
 /// A folder for one test's config, and for the files beside it.
 class ConfigFolder : public testing::Test {
-protected:
+public:
     ConfigFolder() {
         auto pattern = testing::TempDir() + "s2s-config-XXXXXX";
         if (mkdtemp(pattern.data()) == nullptr) throw std::runtime_error{"cannot make " + pattern};
@@ -27,6 +27,7 @@ protected:
     }
     ~ConfigFolder() override { remove_all(folder); }
 
+protected:
     void write(const std::string& name, const std::string& text) const {
         std::ofstream{folder / name, std::ios::binary} << text;
     }

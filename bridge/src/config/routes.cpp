@@ -39,18 +39,20 @@ std::optional<std::size_t> find_cluster(const std::vector<Cluster>& clusters, co
     return index;
 }
 
-std::optional<Direction> find_direction(const Value& route, const Section& section) {
-    bool clear = true;
-    for (const std::string end : {"from", "to"}) {
-        const auto* port = section.find(end + ".port");
-        const auto* topic = section.find(end + ".topic");
-        clear = clear && (port == nullptr) != (topic == nullptr);
-        if (port != nullptr && topic != nullptr) topic->fault_at_key("stands beside a port. Keep one of the two.");
-        if (section.lacks(end + ".port") && section.lacks(end + ".topic")) {
-            route.fault("needs " + end + ": {port: NAME} or " + end + ": {topic: NAME}.");
-        }
+/// Whether `end`, which is "from" or "to", has a port or a topic, and not both.
+bool check_end(const Value& route, const Section& section, const std::string& end) {
+    const auto* port = section.find(end + ".port");
+    const auto* topic = section.find(end + ".topic");
+    if (port != nullptr && topic != nullptr) topic->fault_at_key("stands beside a port. Keep one of the two.");
+    if (section.lacks(end + ".port") && section.lacks(end + ".topic")) {
+        route.fault("needs " + end + ": {port: NAME} or " + end + ": {topic: NAME}.");
     }
-    if (!clear) return std::nullopt;
+    return (port == nullptr) != (topic == nullptr);
+}
+
+std::optional<Direction> find_direction(const Value& route, const Section& section) {
+    const bool from_is_clear = check_end(route, section, "from");
+    if (!check_end(route, section, "to") || !from_is_clear) return std::nullopt;
     if (section.has("from.port") == section.has("to.port")) {
         route.fault("a route runs from a port to a topic, or from a topic to a port. Change one end.");
         return std::nullopt;

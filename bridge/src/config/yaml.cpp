@@ -4,8 +4,7 @@
 
 #include <s2s/core/text.hpp>
 
-#include <yaml-cpp/exceptions.h>
-#include <yaml-cpp/parser.h>
+#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <span>

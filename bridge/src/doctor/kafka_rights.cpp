@@ -75,9 +75,9 @@ void check_read_rights(KafkaClient& client, const std::string& group, const std:
         }
         const bool refused = code == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED;
         if (!refused && code != RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART && code != no_error) {
-            findings.warn("read", "Kafka does not tell whether this user may read " + shown + " in group " +
-                                      shown_group + " (" + rd_kafka_err2str(code) +
-                                      "). It needs the ACL Read on both.");
+            findings.warn("read", "Kafka does not tell whether this user may read " + shown + " (" +
+                                      rd_kafka_err2str(code) +
+                                      "). It needs the ACL Read on that topic and on the route's group.");
             continue;
         }
         findings.ok("group", "This user may join " + shown_group + ".");
