@@ -33,7 +33,6 @@ add_library(s2s_bridge_doctor STATIC
 )
 target_link_libraries(s2s_bridge_doctor PUBLIC s2s_bridge_config PRIVATE OpenSSL::Crypto ${CMAKE_DL_LIBS})
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/src/run/CMakeLists.txt)
 add_subdirectory(src/run)
 
 add_executable(s2s-bridge src/main.cpp)
@@ -44,5 +43,4 @@ target_link_libraries(s2s-bridge PRIVATE s2s_bridge_config s2s_bridge_doctor s2s
 if(NOT S2S_SANITIZE)
     find_library(JEMALLOC_LIBRARY jemalloc REQUIRED)
     target_link_libraries(s2s-bridge PRIVATE -Wl,--push-state,--no-as-needed ${JEMALLOC_LIBRARY} -Wl,--pop-state)
-endif()
 endif()
