@@ -8,3 +8,8 @@ s2s_add_test(cli_test
 s2s_add_test(bindings_test
     SOURCES asio_test.cpp c_api_test.cpp
     LIBRARIES s2s_shared Boost::headers)
+
+# Run by the interop tests, and so a part of every build.
+find_package(Threads REQUIRED)
+add_executable(s2s-c-api-steps c_api_steps.c)
+target_link_libraries(s2s-c-api-steps PRIVATE s2s_shared Threads::Threads)

@@ -6,8 +6,22 @@
 #include <gmock/gmock.h>
 
 #include <fcntl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <deque>
+
+namespace {
+std::vector<std::string> events;
+}
+
+/// Stands in front of the C library's, as nothing short of a power cut would show a sync that is missing.
+extern "C" int fsync(int descriptor) {
+    std::error_code ignored;
+    events.push_back("sync " +
+                     std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(descriptor), ignored).native());
+    return static_cast<int>(::syscall(SYS_fsync, descriptor));
+}
 
 namespace s2s::cli {
 namespace {
@@ -99,6 +113,18 @@ TEST_F(Draining, NiFiIsToldOnlyOfWhatIsStored) {
     site.scripts = {{"b"}};
     EXPECT_EQ(drain_to_stream(), "no failure");
     EXPECT_THAT(at_commits, ElementsAre(ElementsAre(Pair("a", "a")), ElementsAre(Pair("a", "a"), Pair("out", "b"))));
+}
+
+TEST_F(Draining, FilesAndFoldersAreSyncedBeforeNiFiIsTold) {
+    const auto root = std::filesystem::canonical(scratch.path()).native();
+    site.on_commit = [] { events.emplace_back("commit"); };
+    events.clear();
+    site.scripts = {{"a"}};
+    drain_to(to_folder(scratch.path("new"), *request.framing));
+    site.scripts = {{"b"}};
+    drain_to_stream();
+    EXPECT_THAT(events, ElementsAre("sync " + root, testing::StartsWith("sync " + root + "/new/.s2s-"),
+                                    "sync " + root + "/new", "commit", "sync " + root + "/out", "commit"));
 }
 
 TEST_F(Draining, DamagedAndUnfinishedFilesAreRemovedAndTheRestGoesOn) {

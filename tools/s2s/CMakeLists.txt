@@ -38,5 +38,5 @@ target_link_libraries(s2s_cli PRIVATE s2s_commands CLI11::CLI11)
 set_target_properties(s2s_cli PROPERTIES OUTPUT_NAME s2s)
 
 if(S2S_INSTALL)
-    install(TARGETS s2s_cli RUNTIME COMPONENT programs)
+    install(TARGETS s2s_cli RUNTIME COMPONENT cli)
 endif()
