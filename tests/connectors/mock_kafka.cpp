@@ -1,0 +1,77 @@
+#include "mock_kafka.hpp"
+
+#include <stdexcept>
+
+namespace s2s::test {
+namespace {
+
+constexpr int timeout_ms = 30'000;
+
+void require(rd_kafka_resp_err_t code) {
+    if (code != RD_KAFKA_RESP_ERR_NO_ERROR) throw std::runtime_error{rd_kafka_err2str(code)};
+}
+
+}  // namespace
+
+MockKafka::MockKafka()
+    : producer_{open(RD_KAFKA_PRODUCER, kafka::make_conf({}))}, mock_{rd_kafka_mock_cluster_new(producer_.get(), 1)} {
+    require(rd_kafka_mock_topic_create(mock(), topic, 1, 1));
+    rd_kafka_brokers_add(producer_.get(), options().brokers.c_str());
+    reader_ = open(RD_KAFKA_CONSUMER, kafka::make_conf(options(), {{"group.id", group}, {"enable.auto.commit", "false"}}));
+}
+
+MockKafka::Client MockKafka::open(rd_kafka_type_t type, kafka::Conf conf) {
+    rd_kafka_conf_set_log_cb(conf.get(), nullptr);
+    return Client{rd_kafka_new(type, conf.release(), nullptr, 0)};
+}
+
+kafka::ClusterOptions MockKafka::options() const {
+    // The mock lets a group that has lost a member rest for the session's timeout.
+    return {.brokers = rd_kafka_mock_cluster_bootstraps(mock()),
+            .properties = {{"session.timeout.ms", "6000"}, {"heartbeat.interval.ms", "200"}, {"fetch.wait.max.ms", "20"}}};
+}
+
+void MockKafka::put(const std::vector<std::string>& values) {
+    const kafka::Topic handle{rd_kafka_topic_new(producer_.get(), topic, nullptr)};
+    for (auto value : values) {
+        rd_kafka_produce(handle.get(), 0, RD_KAFKA_MSG_F_COPY, value.data(), value.size(), nullptr, 0, nullptr);
+    }
+    require(rd_kafka_flush(producer_.get(), timeout_ms));
+}
+
+std::vector<std::string> MockKafka::values() const {
+    const auto end = static_cast<std::size_t>(end_offset());
+    const kafka::Topic handle{rd_kafka_topic_new(reader_.get(), topic, nullptr)};
+    const auto partitions = kafka::empty_partition_list();
+    rd_kafka_topic_partition_list_add(partitions.get(), topic, 0)->offset = 0;
+    require(rd_kafka_assign(reader_.get(), partitions.get()));
+    std::vector<std::string> values;
+    while (values.size() < end) {
+        const kafka::Owned<rd_kafka_message_t, rd_kafka_message_destroy> message{
+            rd_kafka_consumer_poll(reader_.get(), timeout_ms)};
+        require(message ? RD_KAFKA_RESP_ERR_NO_ERROR : RD_KAFKA_RESP_ERR__TIMED_OUT);
+        if (message->err == 0) values.emplace_back(static_cast<const char*>(message->payload), message->len);
+    }
+    require(rd_kafka_assign(reader_.get(), nullptr));
+    return values;
+}
+
+std::int64_t MockKafka::end_offset() const {
+    std::int64_t first = 0;
+    std::int64_t end = 0;
+    require(rd_kafka_query_watermark_offsets(reader_.get(), topic, 0, &first, &end, timeout_ms));
+    return end;
+}
+
+std::int64_t MockKafka::committed() const {
+    const auto partitions = kafka::empty_partition_list();
+    rd_kafka_topic_partition_list_add(partitions.get(), topic, 0);
+    require(rd_kafka_committed(reader_.get(), partitions.get(), timeout_ms));
+    return std::max<std::int64_t>(partitions->elems->offset, 0);
+}
+
+void MockKafka::fail_next(std::int16_t request, rd_kafka_resp_err_t code) {
+    rd_kafka_mock_push_request_errors_array(mock(), request, 1, &code);
+}
+
+}  // namespace s2s::test
