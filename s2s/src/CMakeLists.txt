@@ -1,12 +1,59 @@
 target_sources(s2s_objects PRIVATE
+    api/client.cpp
+    api/receive_transaction.cpp
+    api/received_batch.cpp
+    api/send_transaction.cpp
+    api/sender.cpp
+    api/sender_state.cpp
+    async/io_thread.cpp
+    async/loop.cpp
+    async/waiting.cpp
+    client/addressing.cpp
+    client/directory.cpp
+    client/lane.cpp
+    client/peer_choice.cpp
+    client/port_lookup.cpp
+    client/pull.cpp
+    client/router.cpp
+    client/site_handle.cpp
+    client/site_state.cpp
     data/batch.cpp
     data/budget.cpp
     data/error.cpp
     data/flow_file.cpp
     data/sendable.cpp
     data/text.cpp
+    doctor/diagnosis.cpp
+    doctor/examination.cpp
+    exchange/http_pull.cpp
+    exchange/http_push.cpp
+    exchange/http_transaction.cpp
+    exchange/raw_pull.cpp
+    exchange/raw_push.cpp
+    exchange/raw_session.cpp
+    http/agent.cpp
+    http/courier.cpp
+    http/exchange.cpp
+    http/login.cpp
+    http/refusals.cpp
+    net/certificate.cpp
+    net/connection.cpp
+    net/credentials.cpp
+    net/dialer.cpp
+    net/socket.cpp
+    net/tls.cpp
     settings/address.cpp
     settings/faults.cpp
     settings/settings.cpp
+    settings/small_file.cpp
     settings/units.cpp
+    wire/checksum.cpp
+    wire/compression.cpp
+    wire/http_parser.cpp
+    wire/json.cpp
+    wire/messages.cpp
+    wire/packet_reader.cpp
+    wire/packet_writer.cpp
+    wire/port_refusal.cpp
+    wire/raw.cpp
 )

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "http/agent.hpp"
+#include "wire/messages.hpp"
 #include "wire/packet_reader.hpp"
 
 // A link carries one transaction after another to one port of one node, over either transport. After any failure it

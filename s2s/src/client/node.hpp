@@ -1,0 +1,39 @@
+#pragma once
+
+#include "async/waiting.hpp"
+#include "wire/messages.hpp"
+
+#include <map>
+
+namespace s2s::core {
+
+/// One listener of one NiFi node, and how it has behaved.
+struct Node {
+    Node(Transport kind, std::size_t max_raw_pulls) noexcept : transport{kind}, raw_pulls{max_raw_pulls} {}
+
+    /// Each failure in a row doubles the time for which other nodes are preferred.
+    void penalise(Time now) {
+        constexpr unsigned most_doublings = 5;
+        penalised_until = now + std::chrono::seconds{1U << std::min(failures++, most_doublings)};
+    }
+    [[nodiscard]] bool penalised(Time now) const noexcept { return now < penalised_until; }
+
+    /// When to push to the port again, after a push filled its queue.
+    [[nodiscard]] Time paused_until(const std::string& port_id) const {
+        const auto found = full_until.find(port_id);
+        return found == full_until.end() ? Time{} : found->second;
+    }
+
+    Transport transport;
+    ListedPeer listed;
+    Endpoint endpoint;
+    bool given_by_user = false;  ///< Its address comes from a URL or the address map, not from NiFi.
+    unsigned failures = 0;
+    Time penalised_until;
+    std::map<std::string, Time> full_until;
+    Semaphore raw_pulls;
+};
+
+using Nodes = std::vector<std::shared_ptr<Node>>;
+
+}  // namespace s2s::core

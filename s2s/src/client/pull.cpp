@@ -1,0 +1,157 @@
+#include "client/pull.hpp"
+
+#include <s2s/core/units.hpp>
+
+#include <algorithm>
+
+namespace s2s::core {
+namespace {
+
+constexpr Duration first_poll_delay{10};
+constexpr Duration longest_poll_delay{250};
+/// Longer than anyone waits, and short enough to add to a time.
+constexpr Duration longest_wait = std::chrono::years{100};
+
+}  // namespace
+
+PullState::PullState(std::shared_ptr<SiteState> site, std::string port, const PullOptions& options)
+    : site_{std::move(site)},
+      errand_{.port = std::move(port), .type = PortType::output, .long_hold = options.receive.long_hold},
+      wait_{std::min(options.receive.wait, longest_wait)},
+      batch_{options.batch.value_or(site_->options().batch)},
+      reader_{{site_->options().limits, site_->options().compression, options.whole}} {}
+
+/// A RAW connection keeps the limits of its handshake.
+std::string PullState::pool_key(const Target& target) const {
+    return target.key() + ' ' + std::to_string(batch_.count) + ' ' + std::to_string(batch_.size) + ' ' +
+           std::to_string(batch_.time.count());
+}
+
+void PullState::start(Source requested) {
+    if (failure_) return;
+    finding_.emplace(find_data(std::move(requested)), &found_);
+}
+
+Task<void> PullState::find_data(Source requested) {
+    const auto give_up = Clock::now() + wait_;
+    if (requested.link) {
+        // This way skips the router, which is what keeps the list of nodes fresh.
+        co_await site_->router.directory().nodes(requested.target.node->transport);
+        auto has_data = co_await attempt(requested.link->request());
+        if (has_data && has_data.value()) {
+            source_.emplace(std::move(requested));
+            co_return;
+        }
+        if (has_data) site_->pull_links.put(pool_key(requested.target), std::move(requested.link));
+        requested.link.reset();
+        requested.permit.reset();
+    }
+    for (auto delay = first_poll_delay;; delay = std::min(2 * delay, longest_poll_delay)) {
+        Router::Step step = [this](Target target) { return ask(std::move(target)); };
+        const bool found = co_await site_->router.visit(errand_, std::move(step));
+        if (found || Clock::now() >= give_up) co_return;
+        const auto next_poll = std::min(Clock::now() + delay, give_up);
+        co_await sleep_until(next_poll);
+    }
+}
+
+Task<bool> PullState::ask(Target target) {
+    const auto key = pool_key(target);
+    const auto spec = site_->link_spec(target, batch_);
+    Source source{target};
+    if (spec.transport == Transport::raw) {
+        const auto too_many = "All RAW pulls from " + spec.endpoint.dial.text() + " have been in use for " +
+                              format_duration(spec.terms.timeout) + ". Commit sooner, or raise max_raw_pulls.";
+        source.permit = co_await guarded(target.node->raw_pulls.acquire(), time_out_after(spec.terms.timeout, too_many));
+    }
+    if (target.fresh) site_->pull_links.drop(key);
+    source.link = site_->pull_links.take(key);
+    if (!source.link && spec.transport == Transport::http) source.link = open_http_pull(spec);
+    if (!source.link) source.link = co_await open_raw_pull(spec);
+
+    const bool has_data = co_await source.link->request();
+    if (has_data) {
+        source_.emplace(std::move(source));
+    } else {
+        site_->pull_links.put(key, std::move(source.link));
+    }
+    co_return has_data;
+}
+
+void PullState::read(Callback<Part> done) {
+    if (failure_) return done(*failure_);
+    if (reading_ || stage_ != Stage::reading) {
+        return done(Error{ErrorCode::misuse, "A pull was read after its end, or twice at once."});
+    }
+    reading_ = std::move(done);
+    answering_ = answer_read();
+    answering_.start();
+}
+
+Task<void> PullState::answer_read() {
+    auto part = co_await attempt(read_part());
+    if (!part) co_return fail(part.error());
+    if (part.value().last) stage_ = Stage::read;
+    std::exchange(reading_, {})(std::move(part));
+}
+
+Task<Part> PullState::read_part() {
+    while (!finding_ || !finding_->done()) co_await found_.wait();
+    finding_->result().value();
+    if (!source_) co_return Part{.last = true};
+    if (!all_arrived_) all_arrived_ = co_await source_->link->read(reader_);
+    auto batch = reader_.take();
+    const auto& node = *source_->target.node;
+    co_return Part{std::move(batch), all_arrived_ && reader_.empty(), node.endpoint.dial.text(), node.transport};
+}
+
+void PullState::commit(Callback<void> done, std::shared_ptr<PullState> next) {
+    const bool open = !failure_ && stage_ == Stage::read && source_;
+    const auto* node = open ? source_->target.node.get() : nullptr;
+    const bool carry_on = next && open && node->transport == Transport::raw && !node->raw_pulls.contended() &&
+                          site_->router.would_pull_from(*node);
+    if (open) {
+        stage_ = Stage::committing;
+        committing_ = std::move(done);
+        if (carry_on) next_ = next;
+        answering_ = answer_commit(carry_on);
+        answering_.start();
+    } else if (failure_) {
+        done(*failure_);
+    } else if (stage_ == Stage::reading || stage_ == Stage::committing) {
+        done(Error{ErrorCode::misuse, "NiFi commits a pull once, and only as a whole. Read it to its end first."});
+    } else {
+        done({});
+    }
+    if (next && !carry_on) next->start();
+}
+
+Task<void> PullState::answer_commit(bool carry_on) {
+    const auto result = co_await attempt(source_->link->commit(reader_.checksum(), carry_on));
+    if (!result) co_return fail(result.error());
+    stage_ = Stage::committed;
+    if (carry_on) {
+        std::exchange(next_, {})->start(std::move(*source_));
+    } else {
+        site_->pull_links.put(pool_key(source_->target), std::move(source_->link));
+    }
+    source_.reset();
+    std::exchange(committing_, {})({});
+}
+
+void PullState::cancel() {
+    answering_ = {};
+    if (failure_ || stage_ == Stage::committed) return;
+    fail(cancellation(stage_ == Stage::committing ? Outcome::unknown : Outcome::not_committed));
+}
+
+void PullState::fail(const Error& error) {
+    failure_ = error;
+    finding_.reset();
+    source_.reset();
+    if (const auto next = std::exchange(next_, {})) next->start();
+    if (const auto done = std::exchange(reading_, {})) done(error);
+    if (const auto done = std::exchange(committing_, {})) done(error);
+}
+
+}  // namespace s2s::core
