@@ -112,7 +112,7 @@ Result<void> check_input_port(const std::vector<Port>& ports, const std::string&
     std::string offered;
     for (const auto& port : ports) {
         if (port.type != PortType::input) continue;
-        if (port.id != wanted && port.name != wanted) {
+        if (!core::equals_ignoring_case(port.id, wanted) && port.name != wanted) {
             offered += (offered.empty() ? "" : ", ") + core::in_quotes(port.name);
         } else if (port.state == "RUNNING") {
             return {};
@@ -124,7 +124,8 @@ Result<void> check_input_port(const std::vector<Port>& ports, const std::string&
     return Error{ErrorCode::unknown_port,
                  "NiFi has no input port " + core::in_quotes(wanted) + ". It offers " +
                      (offered.empty() ? "none" : core::printable(offered, 2000)) +
-                     ". A port is hidden without the policy \"receive data via site-to-site\"."};
+                     ". A port must allow remote connections, and with TLS it is hidden without the policy "
+                     "\"receive data via site-to-site\"."};
 }
 
 class PortSink final : public stream::Sink {
