@@ -8,6 +8,7 @@
 #include <boost/url/url_view.hpp>
 
 #include <algorithm>
+#include <charconv>
 
 namespace s2s::core {
 namespace {
@@ -23,7 +24,9 @@ std::string without_login(std::string_view url) {
 
 /// Nothing, if the host is missing or the port is out of range.
 std::optional<Address> address_of(const boost::urls::authority_view& authority, std::uint16_t default_port) {
-    Address address{to_lower(authority.host_address()), authority.has_port() ? authority.port_number() : default_port};
+    Address address{to_lower(authority.host_address()), authority.has_port() ? std::uint16_t{0} : default_port};
+    // Boost 1.81 lets a port over 65535 wrap round.
+    std::from_chars(authority.port().data(), authority.port().data() + authority.port().size(), address.port);
     if (address.host.empty() || (authority.has_port() && address.port == 0)) return std::nullopt;
     return address;
 }

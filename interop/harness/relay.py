@@ -1,0 +1,75 @@
+"""What stands between a client and a port: a remapped container port, an ingress, or a line that damages bytes.
+
+with Relay(nifi.web_port, upstream=lambda data: data.replace(b"a", b"b")) as relay:
+    url = f"http://localhost:{relay.port}/nifi"
+"""
+
+import asyncio
+import ssl
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Self
+
+from harness.certificates import Credential
+
+Rewrite = Callable[[bytes], bytes]
+
+
+class Relay:
+    """With `credential` it ends TLS and begins it anew. `upstream` and `downstream` rewrite each read."""
+
+    def __init__(
+        self,
+        target_port: int,
+        *,
+        credential: Credential | None = None,
+        upstream: Rewrite = bytes,
+        downstream: Rewrite = bytes,
+    ) -> None:
+        self._target_port = target_port
+        self._rewrites = upstream, downstream
+        self._front = self._back = None
+        if credential:
+            self._front = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            self._front.load_cert_chain(credential.cert, credential.key)
+            self._back = ssl.create_default_context(cafile=credential.cert.with_name("ca.pem"))
+        self.connections = 0
+        self._loop = asyncio.new_event_loop()
+        self._server = self._loop.run_until_complete(asyncio.start_server(self._serve, "127.0.0.1", 0, ssl=self._front))
+        self.port: int = self._server.sockets[0].getsockname()[1]
+        self._thread = threading.Thread(target=self._loop.run_forever)
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        asyncio.run_coroutine_threadsafe(self._close(), self._loop).result()
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    async def _close(self) -> None:
+        self._server.close()
+        others = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in others:
+            task.cancel()
+        await asyncio.gather(*others, return_exceptions=True)
+
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self.connections += 1
+        with suppress(asyncio.CancelledError):
+            far_reader, far_writer = await asyncio.open_connection("localhost", self._target_port, ssl=self._back)
+            upstream, downstream = self._rewrites
+            await asyncio.gather(_copy(reader, far_writer, upstream), _copy(far_reader, writer, downstream))
+
+
+async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, rewrite: Rewrite) -> None:
+    try:
+        with suppress(OSError):
+            while data := await reader.read(1 << 16):
+                writer.write(rewrite(data))
+                await writer.drain()
+    finally:
+        writer.close()
