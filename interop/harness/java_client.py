@@ -11,7 +11,9 @@ VERSION = "2.6.0"
 
 def libraries() -> Path:
     logging = ["org.slf4j:slf4j-simple:2.0.17", "org.slf4j:jcl-over-slf4j:2.0.17"]
-    return maven.libraries(f"nifi-client-{VERSION}", [f"org.apache.nifi:nifi-site-to-site-client:{VERSION}", *logging])
+    client = f"org.apache.nifi:nifi-site-to-site-client:{VERSION}"
+    packager = f"org.apache.nifi:nifi-flowfile-packager:{NIFI_2.version}"
+    return maven.libraries(f"nifi-client-{VERSION}", [client, packager, *logging])
 
 
 def build(source: Path, folder: Path) -> list[str | Path]:
