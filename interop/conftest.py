@@ -17,7 +17,7 @@ from typing import Any
 
 import pytest
 
-from harness import Bridge, Certificates, Kafka, NiFi, Programs, namespace
+from harness import Bridge, Certificates, Command, Kafka, NiFi, Programs, namespace
 from harness.pool import EXTERNAL_SETTING, RECIPES, Pool, external_servers
 from harness.proxies import ForwardProxy, Nginx
 from harness.server import Server
@@ -106,6 +106,18 @@ def forward_proxy(tmp_path_factory: pytest.TempPathFactory) -> Iterator[ForwardP
 @pytest.fixture(scope="session")
 def programs() -> Programs:
     return Programs()
+
+
+@pytest.fixture
+def command(programs: Programs) -> Callable[..., Command]:
+    """`command(nifi, transport="raw")` gives `s2s` for that server. For a secure one, it has the client's certificate."""
+
+    def for_server(server: NiFi, **settings: object) -> Command:
+        pem = server.certificates
+        tls = {"tls_ca": pem.ca, "tls_cert": pem.client.cert, "tls_key": pem.client.key} if pem else {}
+        return Command(programs, url=server.url, **tls).changed(**settings)
+
+    return for_server
 
 
 @pytest.fixture

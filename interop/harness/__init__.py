@@ -29,6 +29,7 @@ NiFi opens its RAW and cluster ports on every interface, so run such a program a
 
 from harness.certificates import Certificates
 from harness.cluster import Cluster
+from harness.command import Command
 from harness.flow import Echo, Port
 from harness.jdk import Tuning
 from harness.kafka import Kafka, Record
@@ -39,6 +40,7 @@ from harness.nifi_server import NiFiServer
 from harness.ports import free_port
 from harness.process import Process
 from harness.programs import Bridge, Programs
+from harness.relay import Relay
 from harness.site_to_site import FlowFile
 from harness.waiting import wait_until
 
@@ -48,6 +50,7 @@ __all__ = [
     "Bridge",
     "Certificates",
     "Cluster",
+    "Command",
     "Echo",
     "FlowFile",
     "Kafka",
@@ -58,6 +61,7 @@ __all__ = [
     "Process",
     "Programs",
     "Record",
+    "Relay",
     "Tuning",
     "free_port",
     "wait_until",

@@ -129,7 +129,8 @@ TEST_F(KafkaConnector, ACommitThatFailsIsReportedAndTriedAgain) {
         mock.fail_next(MockKafka::commit_request, RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED);
     }
     run([&] { collector.settle_all(); });
-    EXPECT_TRUE(eventually([&] { return collector.trouble && collector.trouble->error.code() == ErrorCode::forbidden; }));
+    EXPECT_TRUE(
+        eventually([&] { return collector.trouble && collector.trouble->error.code() == ErrorCode::forbidden; }));
     EXPECT_TRUE(soon([&] { return mock.committed() == 3; }));
     EXPECT_TRUE(eventually([&] { return !collector.trouble; }));
 }

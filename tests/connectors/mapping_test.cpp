@@ -66,13 +66,15 @@ std::string refusal_of(const FlowFile& flow_file, const SinkOptions& options) {
 
 rc::Gen<std::string> joined(std::vector<std::string> fragments) {
     const auto few = rc::gen::resize(3, rc::gen::container<std::vector<std::string>>(rc::gen::elementOf(fragments)));
-    return rc::gen::map(few, [](const auto& parts) { return std::accumulate(parts.begin(), parts.end(), std::string{}); });
+    return rc::gen::map(few,
+                        [](const auto& parts) { return std::accumulate(parts.begin(), parts.end(), std::string{}); });
 }
 
 /// Any bytes, but mostly those that are or resemble something special.
 rc::Gen<std::string> awkward_bytes() {
-    const auto special = joined({"s2s1:", "s2s1:hex:", "s2s1:null", "s2s1:1:", "s2s1:2:", "0", "ff", "a", " ", ":", "uuid",
-                                 "kafka.key", "kafka.tombstone", "true", "s2s.host", "\xff", "\xed\xa0\x80", "é", "\u2003"});
+    const auto special =
+        joined({"s2s1:", "s2s1:hex:", "s2s1:null", "s2s1:1:", "s2s1:2:", "0", "ff", "a", " ", ":", "uuid", "kafka.key",
+                "kafka.tombstone", "true", "s2s.host", "\xff", "\xed\xa0\x80", "é", "\u2003"});
     return rc::gen::weightedOneOf<std::string>({{5, special}, {1, rc::gen::arbitrary<std::string>()}});
 }
 
@@ -158,7 +160,8 @@ TEST(Mapping, ContentThatNiFiAddedToATombstoneIsKept) {
 TEST(Mapping, FiltersSeeTheHeadersNameInBothDirections) {
     const HeaderFilter filter{.include = {NamePattern{"s*"}}, .exclude = {NamePattern{"secret.*"}}};
     const OwnedRecord record{.key = "k", .headers = {{"secret.a", "1"}, {"secret.a", "2"}, {"s", "3"}, {"x", "4"}}};
-    for (const auto& back : {to_record(to_flow_file(record, filter)), to_record(to_flow_file(record), {.headers = filter})}) {
+    for (const auto& back :
+         {to_record(to_flow_file(record, filter)), to_record(to_flow_file(record), {.headers = filter})}) {
         EXPECT_THAT(back.headers, ElementsAre(Pair("s", "3")));
         EXPECT_EQ(back.key, "k");
     }

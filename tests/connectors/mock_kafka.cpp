@@ -17,7 +17,8 @@ MockKafka::MockKafka()
     : producer_{open(RD_KAFKA_PRODUCER, kafka::make_conf({}))}, mock_{rd_kafka_mock_cluster_new(producer_.get(), 1)} {
     require(rd_kafka_mock_topic_create(mock(), topic, 1, 1));
     rd_kafka_brokers_add(producer_.get(), options().brokers.c_str());
-    reader_ = open(RD_KAFKA_CONSUMER, kafka::make_conf(options(), {{"group.id", group}, {"enable.auto.commit", "false"}}));
+    reader_ =
+        open(RD_KAFKA_CONSUMER, kafka::make_conf(options(), {{"group.id", group}, {"enable.auto.commit", "false"}}));
 }
 
 MockKafka::Client MockKafka::open(rd_kafka_type_t type, kafka::Conf conf) {
@@ -27,8 +28,9 @@ MockKafka::Client MockKafka::open(rd_kafka_type_t type, kafka::Conf conf) {
 
 kafka::ClusterOptions MockKafka::options() const {
     // The mock lets a group that has lost a member rest for the session's timeout.
-    return {.brokers = rd_kafka_mock_cluster_bootstraps(mock()),
-            .properties = {{"session.timeout.ms", "6000"}, {"heartbeat.interval.ms", "200"}, {"fetch.wait.max.ms", "20"}}};
+    return {
+        .brokers = rd_kafka_mock_cluster_bootstraps(mock()),
+        .properties = {{"session.timeout.ms", "6000"}, {"heartbeat.interval.ms", "200"}, {"fetch.wait.max.ms", "20"}}};
 }
 
 void MockKafka::put(const std::vector<std::string>& values) {

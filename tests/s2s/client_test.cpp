@@ -58,7 +58,8 @@ TEST_P(ClientOver, StreamsContentOfEverySize) {
     auto push = client.begin_send("in");
     for (const auto& flow_file : flow_files) {
         push.begin(flow_file.attributes, flow_file.content.size());
-        for (std::size_t at = 0; at < flow_file.content.size(); at += 70'001) push.write(flow_file.content.substr(at, 70'001));
+        for (std::size_t at = 0; at < flow_file.content.size(); at += 70'001)
+            push.write(flow_file.content.substr(at, 70'001));
     }
     push.commit();
     ASSERT_EQ(nifi.queued(), flow_files);
@@ -148,7 +149,8 @@ TEST_P(ClientOver, WaitsForDataUntilStopped) {
 
     const fake::NiFi empty;
     std::stop_source stop;
-    auto waiting = std::async([&] { return Client{empty.options(GetParam())}.receive("out", {.wait = 1h}, stop.get_token()); });
+    auto waiting =
+        std::async([&] { return Client{empty.options(GetParam())}.receive("out", {.wait = 1h}, stop.get_token()); });
     stop.request_stop();
     EXPECT_EQ(error_of([&] { waiting.get(); }).code(), ErrorCode::cancelled);
 }
@@ -190,7 +192,8 @@ TEST(Client, TakesRawOnlyWhereItWorksAndSuits) {
     const fake::Listener hangs_up{[](fake::Stream&) {}};
     nifi.state()->advertised_raw_port = hangs_up.port();
     EXPECT_EQ(Client{options}.send("in", numbered(1)).transport, Transport::http);
-    EXPECT_EQ(error_of([&] { return Client{nifi.options(Transport::raw)}.peers(); }).code(), ErrorCode::connection_lost);
+    EXPECT_EQ(error_of([&] { return Client{nifi.options(Transport::raw)}.peers(); }).code(),
+              ErrorCode::connection_lost);
 }
 
 TEST(Client, AcceptsRawVersionFiveButNoOlder) {

@@ -38,7 +38,8 @@ TEST_P(ClusterOver, UsesEveryNodeAndOutlivesTheSeed) {
     for (int round = 0; round < 30; ++round) client.send("in", numbered(1));
 
     std::size_t received = 0;
-    for (auto batch = client.receive("out"); !batch.empty(); batch = batch.commit_and_receive()) received += batch.size();
+    for (auto batch = client.receive("out"); !batch.empty(); batch = batch.commit_and_receive())
+        received += batch.size();
     EXPECT_EQ(received, 90 - before[0]);
     EXPECT_EQ(client.ports().size(), 2);
 }
@@ -54,7 +55,8 @@ TEST_P(ClusterOver, GoesRoundAFullNode) {
 TEST_P(ClusterOver, ALaneStaysOnItsNodeWhileThatLives) {
     const auto lane = core::open_site(Context{}, options)->lane("in", {.affinity = "orders:3"});
     const auto send = [&] {
-        core::wait_for<SendResult>([&](auto done) { lane->send(std::make_shared<Batch>(numbered(1)), std::move(done)); });
+        core::wait_for<SendResult>(
+            [&](auto done) { lane->send(std::make_shared<Batch>(numbered(1)), std::move(done)); });
     };
     for (int round = 0; round < 10; ++round) send();
     ASSERT_THAT(counts(), testing::UnorderedElementsAre(10, 0, 0));
@@ -95,7 +97,8 @@ TEST(PeerChoice, FollowsTheLoadAndStarvesNoNode) {
     std::minstd_rand random;
     const auto share_of_loaded = [&](PortType type) {
         int drawn = 0;
-        for (int draw = 0; draw < 2000; ++draw) drawn += core::order_by_load(nodes, type, random)[0] == nodes[1] ? 1 : 0;
+        for (int draw = 0; draw < 2000; ++draw)
+            drawn += core::order_by_load(nodes, type, random)[0] == nodes[1] ? 1 : 0;
         return drawn / 2000.0;
     };
     EXPECT_NEAR(share_of_loaded(PortType::input), 0.1, 0.03);

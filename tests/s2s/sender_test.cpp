@@ -89,7 +89,8 @@ TEST_P(SenderOver, CancelEndsABlockedCall) {
 TEST_P(SenderOver, TakesFromManyThreads) {
     auto sending = sender({.parallel = 3});
     std::vector<std::jthread> threads;
-    for (std::size_t first = 0; first < 400; first += 100) threads.emplace_back([&, first] { submit(sending, numbered(100, first)); });
+    for (std::size_t first = 0; first < 400; first += 100)
+        threads.emplace_back([&, first] { submit(sending, numbered(100, first)); });
     threads.clear();
     sending.flush();
     EXPECT_THAT(nifi.queued(), testing::UnorderedElementsAreArray(numbered(400)));

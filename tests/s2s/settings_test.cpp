@@ -74,7 +74,8 @@ TEST(Settings, AreSetByNameAndShownAsTheyAreRead) {
 }
 
 TEST(Settings, NeverLetALoginTravelInClear) {
-    const auto error = error_of([] { return Client{{.url = "http://localhost", .user = "me", .password = "hunter2"}}; });
+    const auto error =
+        error_of([] { return Client{{.url = "http://localhost", .user = "me", .password = "hunter2"}}; });
     EXPECT_EQ(error.code(), ErrorCode::bad_config);
     EXPECT_THAT(error.what(), testing::AllOf(HasSubstr("https"), testing::Not(HasSubstr("hunter2"))));
 }

@@ -57,7 +57,8 @@ ErrorCode refusal_of(const std::string& bytes, bool compression = false) {
 std::string block(const std::string& plain, std::uint64_t announced, char more) {
     std::string packed(compressBound(plain.size()), '\0');
     uLongf size = packed.size();
-    compress(reinterpret_cast<Bytef*>(packed.data()), &size, reinterpret_cast<const Bytef*>(plain.data()), plain.size());
+    compress(reinterpret_cast<Bytef*>(packed.data()), &size, reinterpret_cast<const Bytef*>(plain.data()),
+             plain.size());
     return "SYNC" + big_endian(announced, 4) + big_endian(size, 4) + packed.substr(0, size) + more;
 }
 
@@ -72,8 +73,9 @@ TEST(Wire, WritesTheBytesAndChecksumsOfNiFisCodec) {
 }
 
 TEST(Wire, ReadsABlockThatNiFiCompressed) {
-    const auto bytes = "SYNC\0\0\0\x18\0\0\0\x18\x78\x01\x63\x60\x60\x60\x64\x00\xE2\x44\x10\x91\x04\x24\x40\x80\x29\x23"
-                       "\x13\x00\x0B\xCF\x01\x9A\0"s;
+    const auto bytes =
+        "SYNC\0\0\0\x18\0\0\0\x18\x78\x01\x63\x60\x60\x60\x64\x00\xE2\x44\x10\x91\x04\x24\x40\x80\x29\x23"
+        "\x13\x00\x0B\xCF\x01\x9A\0"s;
     EXPECT_EQ(read(bytes, 1, {.compression = true}), std::vector{sample});
 }
 
@@ -107,10 +109,10 @@ TEST(Wire, AllocatesNothingLargeForAnnouncedContent) {
 TEST(Wire, RefusesBlocksThatLie) {
     const auto packet = fake::encode(sample);
     const std::string zeros(2 * BlockReader::max_block, '\0');
-    for (const auto& bytes : {block(zeros, packet.size(), 0), block(packet, packet.size() + 1, 0),
-                              block(packet, packet.size(), 1), block(packet, packet.size(), 2),
-                              block(packet + packet, 2 * packet.size(), 0), block(packet.substr(0, 9), 9, 0),
-                              "SINK" + block(packet, packet.size(), 0).substr(4)}) {
+    for (const auto& bytes :
+         {block(zeros, packet.size(), 0), block(packet, packet.size() + 1, 0), block(packet, packet.size(), 1),
+          block(packet, packet.size(), 2), block(packet + packet, 2 * packet.size(), 0),
+          block(packet.substr(0, 9), 9, 0), "SINK" + block(packet, packet.size(), 0).substr(4)}) {
         EXPECT_EQ(refusal_of(bytes, true), ErrorCode::protocol_error);
     }
     EXPECT_THAT(refusal_of(block(zeros, zeros.size(), 0), true),

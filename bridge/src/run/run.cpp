@@ -41,7 +41,8 @@ int run(const Config& config) {
     pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 
     const auto log = make_log();
-    log(LogLevel::info, "starting s2s-bridge " + std::string{version()} + ", with librdkafka " + rd_kafka_version_str());
+    log(LogLevel::info,
+        "starting s2s-bridge " + std::string{version()} + ", with librdkafka " + rd_kafka_version_str());
     warn_of_librdkafka(config, log);
     auto bridge = std::make_unique<Bridge>(config);
 

@@ -15,7 +15,8 @@ constexpr Duration tick_interval{1000};
 constexpr Duration commit_interval{100};
 /// Long enough for a recalled write to be cut short, and far below the group's max.poll.interval.ms.
 constexpr Duration revoke_time{10'000};
-/// While a partition has this many deliveries under way, its next one grows. So batches are as large as load makes them.
+/// While a partition has this many deliveries under way, its next one grows. So batches are as large as load makes
+/// them.
 constexpr std::size_t deliveries_in_flight = 2;
 /// After this many records, acks and the group's events get their turn.
 constexpr std::size_t records_at_once = 4096;
@@ -218,11 +219,11 @@ void Consumer::on_error(const rd_kafka_message_t& message) {
 }
 
 void Consumer::hold(const rd_kafka_message_t& message, std::string_view reason) {
-    unreadable_ = Error{ErrorCode::bad_record,
-                        "record " + core::printable(rd_kafka_topic_name(message.rkt)) + ":" +
-                            std::to_string(message.partition) + ":" + std::to_string(message.offset) +
-                            ": librdkafka cannot read it (" + core::printable(reason) +
-                            "). Stop the bridge, and move the group's offset past it with Kafka's own tool."};
+    unreadable_ =
+        Error{ErrorCode::bad_record,
+              "record " + core::printable(rd_kafka_topic_name(message.rkt)) + ":" + std::to_string(message.partition) +
+                  ":" + std::to_string(message.offset) + ": librdkafka cannot read it (" + core::printable(reason) +
+                  "). Stop the bridge, and move the group's offset past it with Kafka's own tool."};
     report();
 }
 

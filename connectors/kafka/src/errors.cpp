@@ -60,8 +60,7 @@ Error read_error(rd_kafka_resp_err_t code, std::string_view group, std::string_v
         case RD_KAFKA_RESP_ERR__FATAL:
             return {ErrorCode::forbidden, "Kafka has shut this bridge out of " + named + aside(detail) +
                                               ". Give each bridge its own group.instance.id, and restart it."};
-        default:
-            return {ErrorCode::server_error, "Kafka fails " + named + aside(detail) + ". See the brokers' logs."};
+        default: return {ErrorCode::server_error, "Kafka fails " + named + aside(detail) + ". See the brokers' logs."};
     }
 }
 

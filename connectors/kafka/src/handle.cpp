@@ -89,8 +89,8 @@ Result<Metadata> Handle::metadata(rd_kafka_topic_t* topic) {
 
 void Handle::on_error(rd_kafka_resp_err_t code, std::string_view text) {
     const auto error = connection_error(code, brokers_, text);
-    const bool tells_more = error.code() != ErrorCode::unreachable ||
-                            (code != RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN && !complaint_);
+    const bool tells_more =
+        error.code() != ErrorCode::unreachable || (code != RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN && !complaint_);
     if (tells_more) complaint_ = error;
     if (listeners_.connection_failed) listeners_.connection_failed();
 }

@@ -51,7 +51,9 @@ std::string origin_of(const FlowFileView& flow_file) {
 
 void FlowFileMaker::append(const Record& record, Batch& batch) {
     scratch_.clear();
-    const auto digits = [this](std::int64_t number) { return std::string_view{scratch_.emplace_back(std::to_string(number))}; };
+    const auto digits = [this](std::int64_t number) {
+        return std::string_view{scratch_.emplace_back(std::to_string(number))};
+    };
     attributes_ = {{topic_name, record.topic},
                    {partition_name, digits(record.partition.value())},
                    {offset_name, digits(record.offset)}};

@@ -36,7 +36,8 @@ Outbox::Outbox(Lane lane, const Source& source, Sink& sink, Resources resources,
 void Outbox::add(Delivery delivery) {
     auto all = first_indices(delivery.records->size());
     auto& entry = entries_.emplace_back(Entry{std::move(delivery), std::move(all)});
-    entry.recall_watch = std::make_unique<RecallWatch>(entry.delivery.ack.recall(), mailbox_.each([this] { advance(); }));
+    entry.recall_watch =
+        std::make_unique<RecallWatch>(entry.delivery.ack.recall(), mailbox_.each([this] { advance(); }));
     advance();
 }
 

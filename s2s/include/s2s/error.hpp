@@ -10,22 +10,22 @@ namespace s2s {
 
 /// What went wrong. The numbers and names are shared by C++, C, `--json` output and the bridge, and never change.
 enum class ErrorCode {
-    bad_config = 1,         ///< A setting is wrong. Nothing was tried.
-    bad_record = 2,         ///< This record can never be delivered as it is.
-    missing_value = 3,      ///< A record lacks an attribute that a route needs.
-    too_large = 4,          ///< Something is over a stated limit.
-    misuse = 5,             ///< A call was made in the wrong state or on the wrong thread.
-    cancelled = 6,          ///< The caller gave up.
-    io_error = 7,           ///< A local file or resource failed.
-    unreachable = 8,        ///< A name does not resolve, or nothing accepts the connection.
-    timeout = 9,            ///< The peer went silent.
-    connection_lost = 10,   ///< The peer closed the connection, or forgot the transaction.
-    protocol_error = 11,    ///< The peer's answer is not Site-to-Site.
-    checksum_mismatch = 12, ///< Data changed on its way.
-    server_error = 13,      ///< The peer reported a failure of its own.
-    tls_error = 14,         ///< A certificate was refused, by either side, or only one side speaks TLS.
-    login_failed = 15,      ///< A password or token is missing or wrong.
-    forbidden = 16,         ///< The peer knows who we are, and a policy or setting of its own says no.
+    bad_config = 1,          ///< A setting is wrong. Nothing was tried.
+    bad_record = 2,          ///< This record can never be delivered as it is.
+    missing_value = 3,       ///< A record lacks an attribute that a route needs.
+    too_large = 4,           ///< Something is over a stated limit.
+    misuse = 5,              ///< A call was made in the wrong state or on the wrong thread.
+    cancelled = 6,           ///< The caller gave up.
+    io_error = 7,            ///< A local file or resource failed.
+    unreachable = 8,         ///< A name does not resolve, or nothing accepts the connection.
+    timeout = 9,             ///< The peer went silent.
+    connection_lost = 10,    ///< The peer closed the connection, or forgot the transaction.
+    protocol_error = 11,     ///< The peer's answer is not Site-to-Site.
+    checksum_mismatch = 12,  ///< Data changed on its way.
+    server_error = 13,       ///< The peer reported a failure of its own.
+    tls_error = 14,          ///< A certificate was refused, by either side, or only one side speaks TLS.
+    login_failed = 15,       ///< A password or token is missing or wrong.
+    forbidden = 16,          ///< The peer knows who we are, and a policy or setting of its own says no.
     unknown_port = 17,
     port_stopped = 18,
     destination_full = 19,

@@ -92,8 +92,8 @@ bool Sender::State::filling_is_full() const noexcept {
 }
 
 Sender::State::Slot* Sender::State::free_slot() {
-    const auto lanes =
-        options_.parallel != 0 ? options_.parallel : std::clamp<std::size_t>(peers_seen_.size(), 1, most_automatic_lanes);
+    const auto lanes = options_.parallel != 0 ? options_.parallel
+                                              : std::clamp<std::size_t>(peers_seen_.size(), 1, most_automatic_lanes);
     while (slots_.size() < lanes) slots_.push_back({site_->lane(port_, {})});
     Slot* best = nullptr;
     for (auto& slot : slots_) {

@@ -12,7 +12,8 @@ constexpr Duration pause_when_full{250};
 void check_sendable(const Batch& batch) {
     for (std::size_t index = 0; index < batch.size(); ++index) {
         if (const auto why = why_unsendable(batch[index].attributes)) {
-            throw Error{ErrorCode::bad_record, "FlowFile " + std::to_string(index + 1) + " cannot be sent: " + *why + "."};
+            throw Error{ErrorCode::bad_record,
+                        "FlowFile " + std::to_string(index + 1) + " cannot be sent: " + *why + "."};
         }
     }
 }
@@ -154,7 +155,9 @@ Task<void> LaneState::upload_stream(Shipment& shipment) {
 
 Task<void> LaneState::place(Shipment& shipment, bool ahead) {
     check_sendable(*shipment.loads.front().batch);
-    Router::Step step = [this, &shipment, ahead](Target target) { return begin_at(shipment, std::move(target), ahead); };
+    Router::Step step = [this, &shipment, ahead](Target target) {
+        return begin_at(shipment, std::move(target), ahead);
+    };
     co_await site_->router.visit(errand_, std::move(step));
 }
 

@@ -62,7 +62,8 @@ Task<bool> PullState::ask(Target target) {
     if (spec.transport == Transport::raw) {
         const auto too_many = "All RAW pulls from " + spec.endpoint.dial.text() + " have been in use for " +
                               format_duration(spec.terms.timeout) + ". Commit sooner, or raise max_raw_pulls.";
-        source.permit = co_await guarded(target.node->raw_pulls.acquire(), time_out_after(spec.terms.timeout, too_many));
+        source.permit =
+            co_await guarded(target.node->raw_pulls.acquire(), time_out_after(spec.terms.timeout, too_many));
     }
     if (target.fresh) site_->pull_links.drop(key);
     source.link = site_->pull_links.take(key);

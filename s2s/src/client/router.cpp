@@ -9,8 +9,9 @@ namespace s2s::core {
 
 Error with_address_advice(const Error& error, const Node& node) {
     if (error.code() != ErrorCode::unreachable || node.given_by_user) return error;
-    return {error.code(), std::string{error.what()} + " NiFi advertises " + node.listed.address.text() +
-                              ". If that is wrong from here, add it to address_map, or correct nifi.remote.input.host."};
+    return {error.code(),
+            std::string{error.what()} + " NiFi advertises " + node.listed.address.text() +
+                ". If that is wrong from here, add it to address_map, or correct nifi.remote.input.host."};
 }
 
 Router::Router(std::shared_ptr<Agent> agent, Log log)
@@ -123,7 +124,8 @@ Nodes Router::in_order(Nodes nodes, const Errand& errand, const Port& port) {
                             : order_by_load(std::move(nodes), errand.type, random_);
     const auto now = Clock::now();
     std::ranges::stable_sort(nodes, {}, [&](const auto& node) {
-        const bool busy = errand.type == PortType::input ? now < node->paused_until(port.id) : !node->raw_pulls.available();
+        const bool busy =
+            errand.type == PortType::input ? now < node->paused_until(port.id) : !node->raw_pulls.available();
         return std::pair{node->penalised(now), errand.affinity ? node->listed.address != errand.staying_at : busy};
     });
     return nodes;

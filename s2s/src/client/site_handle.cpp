@@ -19,9 +19,8 @@ public:
         });
     }
     void commit(Callback<SendResult> done) override {
-        remote_.post([done = std::move(done)](Place& place) mutable {
-            place.lane->commit(*place.shipment, std::move(done));
-        });
+        remote_.post(
+            [done = std::move(done)](Place& place) mutable { place.lane->commit(*place.shipment, std::move(done)); });
     }
     void cancel() override {
         remote_.post([](Place& place) { place.cancel(); });

@@ -24,7 +24,10 @@ SiteState::SiteState(const ClientOptions& options, const Log& log)
       pull_links{std::min<Duration>(options.timeout, std::chrono::seconds{30})} {}
 
 LinkSpec SiteState::link_spec(const Target& target, std::optional<BatchLimits> batch) const {
-    return {agent, target.node->transport, target.node->endpoint, target.port,
+    return {agent,
+            target.node->transport,
+            target.node->endpoint,
+            target.port,
             {options().compression, options().timeout, batch}};
 }
 

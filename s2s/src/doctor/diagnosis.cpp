@@ -46,7 +46,8 @@ std::vector<Finding> diagnose(const Context& context, const ClientOptions& optio
                               const std::vector<WantedPort>& wanted) {
     std::vector<Finding> findings;
     for (const auto& fault : find_faults(options)) {
-        findings.push_back({Finding::Level::failed, "settings", fault.setting + ": " + fault.message, ErrorCode::bad_config});
+        findings.push_back(
+            {Finding::Level::failed, "settings", fault.setting + ": " + fault.message, ErrorCode::bad_config});
     }
     if (!findings.empty()) return findings;
     try {

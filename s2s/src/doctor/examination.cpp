@@ -97,7 +97,8 @@ void Examination::check_expiry(const std::string& check, const std::string& whos
     if (certificate.days_left >= days_to_warn_of_expiry) return;
     const bool expired = certificate.days_left < 0;
     add(expired ? Level::failed : Level::warning, check,
-        {ErrorCode::tls_error, whose + (expired ? " expired on " : " expires on ") + certificate.not_after + ". Renew it."});
+        {ErrorCode::tls_error,
+         whose + (expired ? " expired on " : " expires on ") + certificate.not_after + ". Renew it."});
 }
 
 Task<bool> Examination::check_site() {

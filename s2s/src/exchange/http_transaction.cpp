@@ -51,7 +51,8 @@ Task<void> drain(HttpExchange& exchange) {
 }  // namespace
 
 Task<HttpTransaction> HttpTransaction::create(std::shared_ptr<const LinkSpec> spec) {
-    const auto* kind = spec->port.type == PortType::input ? "/data-transfer/input-ports/" : "/data-transfer/output-ports/";
+    const auto* kind =
+        spec->port.type == PortType::input ? "/data-transfer/input-ports/" : "/data-transfer/output-ports/";
     const auto path = kind + spec->port.id + "/transactions";
     const auto request = request_for(*spec, "POST", path, "application/json");
     const auto asked = Clock::now();
@@ -98,9 +99,10 @@ Task<ResponseCode> HttpTransaction::commit(std::string checksum) const {
     if (!answer && sent > 0) throw after_confirming(answer.error());
     const auto& reply = answer.value();
     const auto code = json::parse_result(reply.body).value_or(Response{}).code;
-    const bool committed = spec_->port.type == PortType::output ? code == ResponseCode::confirm_transaction
-                                                                : code == ResponseCode::transaction_finished ||
-                                                                      code == ResponseCode::finished_but_destination_full;
+    const bool committed =
+        spec_->port.type == PortType::output
+            ? code == ResponseCode::confirm_transaction
+            : code == ResponseCode::transaction_finished || code == ResponseCode::finished_but_destination_full;
     if (reply.status == 200 && committed) co_return code;
     if (code == ResponseCode::bad_checksum) throw checksum_mismatch(spec_->endpoint.dial.text());
 

@@ -86,7 +86,8 @@ private:
     }
 
     [[nodiscard]] Error port_is_busy(const Error& silence) const {
-        return {ErrorCode::timeout, std::string{silence.what()} + " Each RAW batch that is not yet committed occupies " +
+        return {ErrorCode::timeout, std::string{silence.what()} +
+                                        " Each RAW batch that is not yet committed occupies " +
                                         "one of the concurrent tasks of the " + describe(spec_.port) + "."};
     }
 

@@ -75,8 +75,9 @@ Error not_found(const Reply& reply, const Asked& asked) {
     }
     if (!json::parse_result(reply.body)) return port_refusal({ResponseCode::unknown_port}, *asked.port, peer, {});
     return {ErrorCode::connection_lost,
-            peer + " no longer knows the transaction. It restarted, or nifi.remote.input.http.transaction.ttl ran "
-                   "out, or a load balancer sent the request to another node."};
+            peer +
+                " no longer knows the transaction. It restarted, or nifi.remote.input.http.transaction.ttl ran "
+                "out, or a load balancer sent the request to another node."};
 }
 
 Error proxy_login_failed(const Proxy& proxy) {
@@ -111,7 +112,8 @@ Error explain_refusal(const Reply& reply, const Asked& asked) {
         case 409:
         case 429: break;
         default:
-            if (reply.status < 500) return not_found(reply, reply.status == 404 ? asked : Asked{asked.endpoint, asked.options});
+            if (reply.status < 500)
+                return not_found(reply, reply.status == 404 ? asked : Asked{asked.endpoint, asked.options});
     }
     if (!result && (reply.status > 501 || (proxy && is_web_page(reply)))) {
         return {ErrorCode::unreachable,
@@ -128,8 +130,9 @@ Error explain_failed_login(const Reply& reply, const Endpoint& endpoint, const C
                 peer + " refuses the password of " + in_quotes(options.user) + ". Check user and password."};
     }
     if (reply.status == 409 && mentions(reply, "not supported")) {
-        return {ErrorCode::login_failed, peer + " has no login by password, as nifi.security.user.login.identity."
-                                                "provider is not set. Use tls.cert and tls.key, or a token."};
+        return {ErrorCode::login_failed, peer +
+                                             " has no login by password, as nifi.security.user.login.identity."
+                                             "provider is not set. Use tls.cert and tls.key, or a token."};
     }
     // The body is left out, as it could repeat the request.
     return explain_refusal({.status = reply.status}, {endpoint, options});

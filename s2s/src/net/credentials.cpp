@@ -147,7 +147,8 @@ Credentials load_identity(const TlsOptions& options) {
     const auto own = std::ranges::find_if(
         chain, [&](const auto& candidate) { return X509_check_private_key(candidate.get(), identity.key.get()) == 1; });
     if (own == chain.end()) {
-        key.refuse("does not match the certificate in " + in_quotes(options.cert) + ". Use the pair that was issued together.");
+        key.refuse("does not match the certificate in " + in_quotes(options.cert) +
+                   ". Use the pair that was issued together.");
     }
     ERR_clear_error();
     std::rotate(chain.begin(), own, std::next(own));

@@ -150,7 +150,8 @@ Socket::Step Socket::send(const Runs& runs) {
         return tls_step(SSL_write(tls_.get(), record.data(), static_cast<int>(record.size())));
     }
     std::array<iovec, std::tuple_size_v<Runs>> parts{};
-    std::ranges::transform(runs, parts.begin(), [](auto run) { return iovec{const_cast<char*>(run.data()), run.size()}; });
+    std::ranges::transform(runs, parts.begin(),
+                           [](auto run) { return iovec{const_cast<char*>(run.data()), run.size()}; });
     msghdr message{};
     message.msg_iov = parts.data();
     message.msg_iovlen = parts.size();
@@ -218,8 +219,8 @@ Error Socket::closed(const std::string& cause) const {
 }
 
 Error Socket::silent() const {
-    return {ErrorCode::timeout, peer_ + " did not respond within " + format_duration(timeout_) +
-                                    ". If it is only slow, raise timeout."};
+    return {ErrorCode::timeout,
+            peer_ + " did not respond within " + format_duration(timeout_) + ". If it is only slow, raise timeout."};
 }
 
 }  // namespace s2s::core

@@ -18,8 +18,8 @@ void present(SSL_CTX* context, const Credentials& identity) {
         taken = SSL_CTX_add1_chain_cert(context, identity.certificates[index].get()) == 1;
     }
     if (!taken) {
-        throw Error{ErrorCode::bad_config,
-                    "tls: OpenSSL refuses the client certificate: " + take_openssl_reason() + ". Have a new one issued."};
+        throw Error{ErrorCode::bad_config, "tls: OpenSSL refuses the client certificate: " + take_openssl_reason() +
+                                               ". Have a new one issued."};
     }
 }
 

@@ -40,7 +40,8 @@ bool is_true(const Value& value) {
 void add_ports(const Value& list, PortType type, std::vector<Port>& ports) {
     if (!list.is_array()) return;
     for (const auto& port : list.get_array()) {
-        ports.push_back({text_of(field(port, "id")), text_of(field(port, "name")), type, text_of(field(port, "state"))});
+        ports.push_back(
+            {text_of(field(port, "id")), text_of(field(port, "name")), type, text_of(field(port, "state"))});
         if (!is_plain_id(ports.back().id)) throw_protocol_error("the port id " + in_quotes(ports.back().id));
     }
 }

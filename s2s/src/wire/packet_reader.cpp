@@ -35,7 +35,8 @@ bool PacketReader::read(std::string_view& input) {
     auto block = blocks_->read(input);
     if (!block) return false;
     const bool ended = read_plain(block->plain);
-    if (!block->plain.empty() || ended == block->more) throw_protocol_error("compressed blocks that are not one packet");
+    if (!block->plain.empty() || ended == block->more)
+        throw_protocol_error("compressed blocks that are not one packet");
     return ended;
 }
 
@@ -74,7 +75,8 @@ std::size_t PacketReader::known_header_size(std::string_view header) {
     if (scanned_ == 0) {
         if (header.size() < length_size) return length_size;
         const auto count = load_big<std::uint32_t>(header.data());
-        if (count > max_attribute_count) throw_protocol_error("a FlowFile with " + std::to_string(count) + " attributes");
+        if (count > max_attribute_count)
+            throw_protocol_error("a FlowFile with " + std::to_string(count) + " attributes");
         strings_left_ = std::size_t{2} * count;
         scanned_ = length_size;
     }

@@ -4,8 +4,8 @@ namespace s2s::fake {
 namespace {
 
 std::string response(int status, const std::string& body, const std::string& headers = {}) {
-    return "HTTP/1.1 " + std::to_string(status) + " X\r\n" + headers + "Content-Length: " + std::to_string(body.size()) +
-           "\r\n\r\n" + body;
+    return "HTTP/1.1 " + std::to_string(status) + " X\r\n" + headers +
+           "Content-Length: " + std::to_string(body.size()) + "\r\n\r\n" + body;
 }
 
 std::string result(int status, int code, const std::string& headers = {}) {
@@ -81,7 +81,8 @@ std::string NiFi::answer_transfer(const Request& request) {
     auto& held = transactions_[id].held;
     if (push) {
         for (std::size_t position = 0; position < request.body.size();) {
-            held.push_back(decode([&](std::size_t size) { return request.body.substr((position += size) - size, size); }));
+            held.push_back(
+                decode([&](std::size_t size) { return request.body.substr((position += size) - size, size); }));
         }
         return response(202, checksum_of(held));
     }
