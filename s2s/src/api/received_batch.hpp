@@ -7,7 +7,7 @@
 
 namespace s2s {
 
-struct ReceivedBatch::State {
+struct [[gnu::visibility("hidden")]] ReceivedBatch::State {
     State(std::unique_ptr<core::Pull> started, std::stop_token token)
         : stop{std::move(token)}, pull{std::move(started), stop} {}
 

@@ -12,7 +12,7 @@
 namespace s2s {
 
 /// Callers and the I/O thread meet here, under one lock that is never held while anyone waits for NiFi.
-class Sender::State : public std::enable_shared_from_this<State> {
+class [[gnu::visibility("hidden")]] Sender::State : public std::enable_shared_from_this<State> {
 public:
     State(std::shared_ptr<core::SiteHandle> site, std::string port, const SenderOptions& options);
 

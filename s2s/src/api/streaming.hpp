@@ -9,7 +9,7 @@
 namespace s2s {
 
 /// One batch is filled while the one before it leaves.
-struct SendTransaction::State {
+struct [[gnu::visibility("hidden")]] SendTransaction::State {
     State(std::unique_ptr<core::Lane> opened, const std::stop_token& stop) : lane{std::move(opened), stop} {}
 
     void check_open() const;
@@ -28,7 +28,7 @@ struct SendTransaction::State {
 };
 
 /// One part is read while the caller works on the one before it.
-struct ReceiveTransaction::State {
+struct [[gnu::visibility("hidden")]] ReceiveTransaction::State {
     State(std::unique_ptr<core::Pull> started, const std::stop_token& stop);
 
     void take_part();
