@@ -1,17 +1,26 @@
 find_package(Boost 1.81 REQUIRED CONFIG)
+find_package(OpenSSL 3 REQUIRED)
 find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
 
 add_library(s2s_stream STATIC
     src/ack.cpp
     src/connector.cpp
+    src/diverter.cpp
     src/health.cpp
+    src/ledger.cpp
+    src/ledger_note.cpp
+    src/ledger_route.cpp
+    src/letter.cpp
     src/mailbox.cpp
     src/name_pattern.cpp
     src/outbox.cpp
     src/route.cpp
     src/template.cpp
+    src/tenure.cpp
     src/thread.cpp
+    src/unit_id.cpp
 )
 add_library(s2s::stream ALIAS s2s_stream)
 target_include_directories(s2s_stream PUBLIC include)
-target_link_libraries(s2s_stream PUBLIC s2s::core PRIVATE Boost::headers Threads::Threads)
+target_link_libraries(s2s_stream PUBLIC s2s::core PRIVATE Boost::headers OpenSSL::Crypto Threads::Threads ZLIB::ZLIB)

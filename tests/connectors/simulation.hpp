@@ -24,6 +24,7 @@ public:
     }
 
     std::uint64_t random() override { return random_(); }
+    [[nodiscard]] stream::Time now() const override { return stream::Time{now_}; }
 
     void run_for(stream::Duration time) {
         const auto end = now_ + time;

@@ -6,6 +6,7 @@
 #include "transaction.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <list>
 #include <set>
 
@@ -64,6 +65,7 @@ private:
     void on_change() override {
         for (auto& transaction : transactions_) transaction.advance();
         transactions_.remove_if([](const Transaction& transaction) { return transaction.has_ended(); });
+        tell_of_proofs();
         if (stopping_) {
             if (transactions_.empty() && drained_) std::exchange(drained_, {})();
         } else if (sink_ == SinkState::ready) {
@@ -75,6 +77,18 @@ private:
                 sink_ = SinkState::ready;
                 on_change();
             });
+        }
+    }
+
+    void on_proof(stream::AckWatchers watchers) override {
+        proofs_.emplace_back(reader_->drops_repeats() ? pulls_ : 0, std::move(watchers));
+    }
+
+    /// A pull that began before a proof may hold an older copy, if NiFi has taken that pull back without a word.
+    void tell_of_proofs() {
+        const auto oldest = transactions_.empty() ? pulls_ : transactions_.front().serial();
+        for (; !proofs_.empty() && proofs_.front().first <= oldest; proofs_.pop_front()) {
+            proofs_.front().second.tell(stream::AckOutcome::proved);
         }
     }
 
@@ -99,7 +113,7 @@ private:
         core::PullOptions options{.receive = {.wait = well_ && lane == 0 ? idle_wait : Duration{}}, .batch = batch_};
         if (hold_) options.batch->count = std::exchange(hold_->next_count, 1);
         const Transaction::Surroundings surroundings{*this, *reader_, resources_, delivered_, max_hold_};
-        transactions_.emplace_back(site_->pull(port_, options), lane, surroundings).advance();
+        transactions_.emplace_back(site_->pull(port_, options), pulls_++, lane, surroundings).advance();
     }
 
     void on_success(const Transaction& transaction) override {
@@ -147,6 +161,9 @@ private:
     Reader* reader_ = nullptr;
     Delivered delivered_;
     std::list<Transaction> transactions_;
+    std::uint64_t pulls_ = 0;
+    /// Each with the number of pulls that must have ended before it is told.
+    std::deque<std::pair<std::uint64_t, stream::AckWatchers>> proofs_;
     std::set<std::string> peers_;
     std::optional<Hold> hold_;
     SinkState sink_ = SinkState::ready;

@@ -8,8 +8,9 @@ namespace s2s::nifi {
 
 using stream::AckOutcome;
 
-Transaction::Transaction(std::unique_ptr<core::Pull> pull, std::size_t lane, const Surroundings& surroundings)
+Transaction::Transaction(std::unique_ptr<core::Pull> pull, std::uint64_t serial, std::size_t lane, const Surroundings& surroundings)
     : pull_{std::move(pull)},
+      serial_{serial},
       lane_{lane},
       around_{surroundings},
       joiner_{around_.reader.max_whole_size(), around_.resources.memory},
@@ -61,12 +62,14 @@ void Transaction::on_part(Result<core::Part> part) {
 
 void Transaction::deliver(Batch batch) {
     const bool whole = !core::piece_of(batch);
+    const bool filtered = whole && !around_.reader.drops_repeats();
     stream::Indices fresh;
     Fingerprints flow_files;
     for (std::size_t index = 0; index < batch.size(); ++index) {
-        const auto fingerprint = whole ? fingerprint_of(batch[index]) : std::nullopt;
+        const auto fingerprint = filtered ? fingerprint_of(batch[index]) : std::nullopt;
         if (fingerprint && around_.delivered.contains(*fingerprint)) {
             arrived_.push_back(*fingerprint);
+            ++delivered_count_;
         } else {
             fresh.push_back(index);
             flow_files.push_back(fingerprint);
@@ -76,8 +79,8 @@ void Transaction::deliver(Batch batch) {
 
     has_new_data_ = true;
     ++unsettled_;
-    auto settled = mailbox_.once([this, flow_files = std::move(flow_files)](stream::Settlement settlement) {
-        on_settled(flow_files, std::move(settlement));
+    auto settled = mailbox_.once([this, whole, flow_files = std::move(flow_files)](stream::Settlement settlement) {
+        on_settled(flow_files, whole, std::move(settlement));
         around_.owner.on_change();
     });
     const auto& memory = around_.resources.memory;
@@ -86,12 +89,13 @@ void Transaction::deliver(Batch batch) {
                             .lane = {.name = std::to_string(lane_)}});
 }
 
-void Transaction::on_settled(const Fingerprints& flow_files, stream::Settlement settlement) {
+void Transaction::on_settled(const Fingerprints& flow_files, bool whole, stream::Settlement settlement) {
     --unsettled_;
     const auto before = arrived_.size();
     for (std::size_t index = 0; index < flow_files.size(); ++index) {
         const bool arrived = !std::ranges::binary_search(settlement.undelivered, index);
         if (arrived && flow_files[index]) arrived_.push_back(*flow_files[index]);
+        if (arrived && whole) ++delivered_count_;
     }
     if (phase_ == Phase::over) {
         around_.delivered.remember(std::span{arrived_}.subspan(before));
@@ -137,10 +141,11 @@ void Transaction::end(AckOutcome outcome) {
     recall_.request_stop();
     if (outcome == AckOutcome::proved) {
         around_.delivered.forget(arrived_);
+        around_.owner.on_proof(std::move(watchers_));
     } else {
         around_.delivered.remember(arrived_);
+        watchers_.tell(outcome);
     }
-    watchers_.tell(outcome);
 }
 
 }  // namespace s2s::nifi

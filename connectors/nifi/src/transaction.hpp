@@ -28,6 +28,9 @@ public:
         /// NiFi has committed, or had no data.
         virtual void on_success(const Transaction& transaction) = 0;
 
+        /// These wait to hear that NiFi has removed the FlowFiles.
+        virtual void on_proof(stream::AckWatchers watchers) = 0;
+
     protected:
         ~Owner() = default;
     };
@@ -40,7 +43,7 @@ public:
         stream::Duration max_hold;  ///< How long NiFi is kept waiting for a sink that takes nothing.
     };
 
-    Transaction(std::unique_ptr<core::Pull> pull, std::size_t lane, const Surroundings& surroundings);
+    Transaction(std::unique_ptr<core::Pull> pull, std::uint64_t serial, std::size_t lane, const Surroundings& surroundings);
 
     /// Reads on if there is room, or commits if all is delivered.
     void advance();
@@ -52,11 +55,12 @@ public:
     [[nodiscard]] bool has_ended() const noexcept { return phase_ == Phase::over && unsettled_ == 0; }
     [[nodiscard]] bool has_data() const noexcept { return has_data_; }
     [[nodiscard]] bool has_new_data() const noexcept { return has_new_data_; }
+    [[nodiscard]] std::uint64_t serial() const noexcept { return serial_; }
     [[nodiscard]] std::size_t lane() const noexcept { return lane_; }
     [[nodiscard]] const std::string& peer() const noexcept { return peer_; }
 
     /// How many of its FlowFiles are known to be at the far end.
-    [[nodiscard]] std::size_t delivered_count() const noexcept { return arrived_.size(); }
+    [[nodiscard]] std::size_t delivered_count() const noexcept { return delivered_count_; }
 
 private:
     enum class Phase { reading, waiting_for_sink, committing, over };
@@ -64,12 +68,13 @@ private:
 
     void on_part(Result<core::Part> part);
     void deliver(Batch batch);
-    void on_settled(const Fingerprints& flow_files, stream::Settlement settlement);
+    void on_settled(const Fingerprints& flow_files, bool whole, stream::Settlement settlement);
     void on_commit(const Result<void>& committed);
     void watch_for_stall();
     void end(stream::AckOutcome outcome);
 
     std::unique_ptr<core::Pull> pull_;
+    std::uint64_t serial_;
     std::size_t lane_;
     Surroundings around_;
     Joiner joiner_;
@@ -79,6 +84,7 @@ private:
     bool has_new_data_ = false;
     std::string peer_;
     std::size_t unsettled_ = 0;
+    std::size_t delivered_count_ = 0;
     std::vector<Fingerprint> arrived_;
     std::stop_source recall_;
     stream::AckWatchers watchers_;

@@ -57,10 +57,11 @@ void Ack::settle(Function<void(AckOutcome)> watcher) {
     if (watcher) state->settlement.watchers.add(std::move(watcher));
 }
 
-void Ack::give_back(const Indices& undelivered, std::optional<Rejection> rejection) {
+void Ack::give_back(const Indices& undelivered, std::optional<Rejection> rejection, AckWatchers watchers) {
     const auto state = std::move(state_);
     const std::scoped_lock lock{state->mutex};
     auto& settlement = state->settlement;
+    settlement.watchers.take_over(watchers);
     Indices all;
     std::ranges::set_union(settlement.undelivered, undelivered, std::back_inserter(all));
     settlement.undelivered = std::move(all);

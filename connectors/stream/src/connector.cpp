@@ -30,4 +30,8 @@ void leave_unsent(Answer& answer, std::size_t first, std::size_t end) {
     fail(answer, first, end, Verdict::retry, Error{ErrorCode::cancelled, "An earlier record failed."});
 }
 
+bool sifts_out(const Failure& failure, const Batch& records, bool sifted) {
+    return sifted && failure.verdict == Verdict::rejected && !core::piece_of(records);
+}
+
 }  // namespace s2s::stream

@@ -2,6 +2,9 @@
 
 #include <s2s/core/pieces.hpp>
 #include <s2s/core/units.hpp>
+#include <s2s/stream/letter.hpp>
+
+#include "diverter.hpp"
 
 #include <algorithm>
 
@@ -18,15 +21,26 @@ bool was_tried(const Failure& failure) {
     return failure.error.code() != ErrorCode::cancelled;
 }
 
+bool is_first_piece(const Batch& records) {
+    const auto piece = core::piece_of(records);
+    return piece && piece->offset == 0;
+}
+
+Lane with_sifting(Lane lane, const Diverter* diverter) {
+    lane.sifted = diverter != nullptr && diverter->has_dead_letters();
+    return lane;
+}
+
 }  // namespace
 
-Outbox::Outbox(Lane lane, const Source& source, Sink& sink, Resources resources, Health& health)
+Outbox::Outbox(Lane lane, const Source& source, Sink& sink, Resources resources, Health& health, Diverter* diverter)
     : lane_{std::move(lane)},
       source_{source},
       sink_{sink},
       resources_{std::move(resources)},
       health_{health},
-      writer_{sink.writer(lane_)},
+      diverter_{diverter},
+      writer_{sink.writer(with_sifting(lane_, diverter))},
       backoff_{resources_.runtime},
       retry_{resources_.runtime},
       recall_grace_{resources_.runtime},
@@ -50,6 +64,8 @@ void Outbox::advance() {
     const auto window = narrowed_to_ ? 1 : sink_.traits().writes_in_flight;
     for (auto entry = entries_.begin(); entry != entries_.end() && writes_ < window; ++entry) {
         if (entry->writing == 0) write(entry);
+        // The first piece decides where all of them go.
+        if (is_first_piece(*entry->delivery.records)) break;
     }
 }
 
@@ -78,14 +94,30 @@ void Outbox::write(Place entry) {
     entry->writing = std::min(entry->undelivered.size(), narrowed_to_.value_or(SIZE_MAX));
     const auto indices = std::span{entry->undelivered}.first(entry->writing);
     if (writes_++ == 0) watch_for_silence();
-    writer_->write(select(entry->delivery.records, indices, resources_.memory),
-                   [this, entry, alone = narrowed_to_ && entry->writing == 1](const Answer& answer) {
-                       on_answer(entry, answer, alone);
-                       advance();
-                   });
+    auto answered = [this, entry, alone = narrowed_to_ && entry->writing == 1](Answer answer) {
+        on_answer(entry, std::move(answer), alone);
+        advance();
+    };
+    if (const auto failure = foregone_failure(*entry)) {
+        Answer answer;
+        fail(answer, 0, indices.size(), failure->verdict, failure->error);
+        return mailbox_.once(std::move(answered))(std::move(answer));
+    }
+    writer_->write(select(entry->delivery.records, indices, resources_.memory), std::move(answered));
+    writer_->watch_last_write(entry->watchers);
 }
 
-void Outbox::on_answer(Place entry, const Answer& answer, bool alone) {
+std::optional<Failure> Outbox::foregone_failure(const Entry& entry) {
+    const auto& records = *entry.delivery.records;
+    if (entry.delivery.fault) return Failure{0, Verdict::rejected, *entry.delivery.fault};
+    if (!core::piece_of(records)) return std::nullopt;
+    if (!is_first_piece(records)) return fate_of_pieces_;
+    fate_of_pieces_.reset();
+    const auto sentence = diverter_ != nullptr ? diverter_->take_sentence(records[0]) : std::nullopt;
+    return sentence ? std::optional{Failure{0, Verdict::rejected, *sentence}} : std::nullopt;
+}
+
+void Outbox::on_answer(Place entry, Answer answer, bool alone) {
     ++answers_;
     if (--writes_ > 0) {
         watch_for_silence();
@@ -93,20 +125,47 @@ void Outbox::on_answer(Place entry, const Answer& answer, bool alone) {
         silence_.cancel();
     }
 
+    for (auto& failure : answer) {
+        failure.index = entry->undelivered.at(failure.index);
+        if (alone && failure.verdict == Verdict::suspect && !failure.error.transient()) failure.verdict = Verdict::rejected;
+        if (diverter_ == nullptr && failure.verdict == Verdict::rejected) failure.verdict = Verdict::retry;
+    }
+    const bool diverted = divert_rejected(*entry, answer);
     const auto written = std::exchange(entry->writing, 0);
     const auto before = std::exchange(entry->undelivered, {});
-    for (const auto& failure : answer) entry->undelivered.push_back(before.at(failure.index));
+    for (const auto& failure : answer) entry->undelivered.push_back(failure.index);
     entry->undelivered.insert(entry->undelivered.end(), before.begin() + std::ptrdiff_t(written), before.end());
 
-    if (answer.empty()) {
+    const auto tried = std::ranges::find_if(answer, was_tried);
+    if (answer.empty() || (diverted && tried == answer.end())) {
         on_success(written, written == entry->delivery.records->size());
+        writer_stopped_ = writer_stopped_ || diverted;
         if (entry->undelivered.empty()) hand_back(entry);
         return;
     }
-    const auto tried = std::ranges::find_if(answer, was_tried);
-    auto cause = tried == answer.end() ? answer.front() : *tried;
-    cause.index = before.at(cause.index);
-    on_failure(entry, cause, written, alone);
+    on_failure(entry, tried == answer.end() ? answer.front() : *tried, written, alone);
+}
+
+/// Takes them out of the answer.
+bool Outbox::divert_rejected(const Entry& entry, Answer& answer) {
+    const auto& records = *entry.delivery.records;
+    const auto piece = core::piece_of(records);
+    std::vector<Rejection> rejections;
+    Answer rest;
+    for (auto& failure : answer) {
+        const bool leaves = failure.verdict == Verdict::rejected && diverter_->takes(records[failure.index]);
+        const bool goes_on = fate_of_pieces_ && fate_of_pieces_->verdict == Verdict::rejected;
+        if (leaves && (!piece || piece->offset == 0 || goes_on)) {
+            if (piece) fate_of_pieces_ = failure;
+            rejections.push_back({failure.index, std::move(failure.error)});
+            continue;
+        }
+        if (leaves) diverter_->condemn(records[0], failure.error);
+        rest.push_back(std::move(failure));
+    }
+    answer = std::move(rest);
+    if (!rejections.empty()) diverter_->divert(entry.delivery, rejections);
+    return !rejections.empty();
 }
 
 void Outbox::on_success(std::size_t written, bool whole) {
@@ -122,7 +181,7 @@ void Outbox::on_failure(Place entry, const Failure& failure, std::size_t written
     if (first_of_its_round) ++failures_in_a_row_;
     const bool suspect = failure.verdict == Verdict::suspect;
     const bool refused = suspect && !failure.error.transient();
-    const bool rejected = failure.verdict == Verdict::rejected || (refused && alone);
+    const bool rejected = failure.verdict == Verdict::rejected;
     const bool piece = core::piece_of(*entry->delivery.records).has_value();
 
     if (refused || (suspect && failures_in_a_row_ >= failures_before_suspicion)) {
@@ -138,7 +197,7 @@ void Outbox::on_failure(Place entry, const Failure& failure, std::size_t written
     if (rejected || (suspect && alone)) {
         health_.report(End::sink, this, Trouble{naming(*entry, failure.index, failure.error), rejected});
     } else if (was_tried(failure) && !refused) {
-        health_.report(End::sink, this, Trouble{failure.error});
+        health_.report(End::sink, this, Trouble{diverter_ != nullptr ? failure.error : naming(*entry, failure.index, failure.error)});
     }
     // The pieces before it are gone, so only the source can begin the record again.
     if (piece) hand_back(entry);
@@ -147,8 +206,12 @@ void Outbox::on_failure(Place entry, const Failure& failure, std::size_t written
 void Outbox::hand_back(Place entry, std::optional<Rejection> rejection) {
     auto ack = std::move(entry->delivery.ack);
     const auto undelivered = std::move(entry->undelivered);
+    auto watchers = std::move(entry->watchers);
+    if (!undelivered.empty() && core::piece_of(*entry->delivery.records)) {
+        fate_of_pieces_ = Failure{0, Verdict::retry, Error{ErrorCode::cancelled, "An earlier piece failed."}};
+    }
     entries_.erase(entry);
-    ack.give_back(undelivered, std::move(rejection));
+    ack.give_back(undelivered, std::move(rejection), std::move(watchers));
 }
 
 void Outbox::watch_for_silence() {
@@ -165,7 +228,10 @@ void Outbox::watch_for_silence() {
 }
 
 Error Outbox::naming(const Entry& entry, std::size_t index, const Error& error) const {
-    return Error{error.code(), "record " + source_.name_of((*entry.delivery.records)[index]) + ": " + error.what()};
+    const auto record = (*entry.delivery.records)[index];
+    const auto name = diverter_ != nullptr ? "record " + source_.name_of(record)
+                                           : "the dead letter of record " + std::string{record.attribute(letter::id).value()};
+    return Error{error.code(), name + ": " + error.what()};
 }
 
 }  // namespace s2s::stream

@@ -9,15 +9,19 @@
 
 namespace s2s::stream {
 
+class Diverter;
+
 /// The deliveries of one lane on their way into a sink. All retrying happens here.
 ///
 /// After a failure it lets the writes under way end, backs off, and goes on from the first record that is not
 /// delivered. Its length is bounded by the budget, which its records count against.
 class Outbox {
 public:
-    Outbox(Lane lane, const Source& source, Sink& sink, Resources resources, Health& health);
+    /// With no diverter, it carries letters. They have nowhere else to go, so their rejection is waited out.
+    Outbox(Lane lane, const Source& source, Sink& sink, Resources resources, Health& health, Diverter* diverter);
 
     void add(Delivery delivery);
+    [[nodiscard]] bool is_empty() const noexcept { return entries_.empty(); }
 
 private:
     using RecallWatch = std::stop_callback<std::function<void()>>;
@@ -27,13 +31,16 @@ private:
         Indices undelivered;
         std::size_t writing = 0;  ///< How many of those, from the first, are with the writer.
         std::unique_ptr<RecallWatch> recall_watch{};
+        AckWatchers watchers{};
     };
     using Place = std::list<Entry>::iterator;
 
     void advance();
     void return_recalled();
     void write(Place entry);
-    void on_answer(Place entry, const Answer& answer, bool alone);
+    std::optional<Failure> foregone_failure(const Entry& entry);
+    void on_answer(Place entry, Answer answer, bool alone);
+    bool divert_rejected(const Entry& entry, Answer& answer);
     void on_success(std::size_t written, bool whole);
     void on_failure(Place entry, const Failure& failure, std::size_t written, bool alone);
     void hand_back(Place entry, std::optional<Rejection> rejection = {});
@@ -45,6 +52,7 @@ private:
     Sink& sink_;
     Resources resources_;
     Health& health_;
+    Diverter* diverter_;
     std::list<Entry> entries_;
     std::unique_ptr<Writer> writer_;
     std::size_t writes_ = 0;
@@ -53,6 +61,8 @@ private:
     std::size_t failures_in_a_row_ = 0;
     /// While a bad record is being looked for: the most records in a write, and there is one write at a time.
     std::optional<std::size_t> narrowed_to_;
+    /// What ended the latest record that came in pieces, and so holds for the rest of its pieces too.
+    std::optional<Failure> fate_of_pieces_;
     Backoff backoff_;
     Timer retry_;
     Timer recall_grace_;

@@ -1,5 +1,6 @@
 #include <s2s/stream/route.hpp>
 
+#include "diverter.hpp"
 #include "health.hpp"
 #include "outbox.hpp"
 
@@ -11,11 +12,12 @@ namespace {
 class RunningRoute final : public Route, Source::Reader {
 public:
     RunningRoute(std::unique_ptr<Source> source, std::unique_ptr<Sink> sink, Resources resources,
-                 TroubleListener listener)
+                 TroubleListener listener, Diversion diversion)
         : resources_{std::move(resources)},
           health_{resources_.runtime, *source, std::move(listener)},
           source_{std::move(source)},
           sink_{std::move(sink)},
+          diverter_{std::move(diversion), *source_, resources_, health_},
           backoff_{resources_.runtime},
           next_probe_{resources_.runtime},
           mailbox_{resources_.runtime} {
@@ -32,6 +34,10 @@ public:
         } else {
             mailbox_.address().post(std::move(drained));
         }
+    }
+
+    void skip(std::string record, std::shared_ptr<Sink> keep_in, Callback<void> done) override {
+        diverter_.skip(std::move(record), std::move(keep_in), std::move(done));
     }
 
 private:
@@ -55,17 +61,19 @@ private:
 
     void deliver(Delivery delivery) override {
         auto& outbox = outboxes_[delivery.lane];
-        if (!outbox) outbox = std::make_unique<Outbox>(delivery.lane, *source_, *sink_, resources_, health_);
+        if (!outbox) outbox = std::make_unique<Outbox>(delivery.lane, *source_, *sink_, resources_, health_, &diverter_);
         outbox->add(std::move(delivery));
     }
 
     void report(std::optional<Trouble> trouble) override { health_.report(End::source, source_.get(), trouble); }
     [[nodiscard]] std::size_t max_whole_size() const override { return sink_->traits().max_whole_size; }
+    [[nodiscard]] bool drops_repeats() const override { return sink_->traits().drops_repeats; }
 
     Resources resources_;
     Health health_;
     std::unique_ptr<Source> source_;
     std::unique_ptr<Sink> sink_;
+    Diverter diverter_;
     std::map<Lane, std::unique_ptr<Outbox>> outboxes_;
     bool started_ = false;
     Task sink_ready_;
@@ -77,9 +85,9 @@ private:
 }  // namespace
 
 std::unique_ptr<Route> start_route(std::unique_ptr<Source> source, std::unique_ptr<Sink> sink, Resources resources,
-                                   TroubleListener listener) {
+                                   TroubleListener listener, Diversion diversion) {
     return std::make_unique<RunningRoute>(std::move(source), std::move(sink), std::move(resources),
-                                          std::move(listener));
+                                          std::move(listener), std::move(diversion));
 }
 
 }  // namespace s2s::stream

@@ -43,6 +43,7 @@ public:
         return std::make_unique<Alarm>(context_, delay, std::move(task));
     }
     std::uint64_t random() override { return random_(); }
+    [[nodiscard]] Time now() const override { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
 
 private:
     asio::io_context context_{1};

@@ -73,7 +73,7 @@ public:
     void settle(Function<void(AckOutcome)> watcher = {});
 
     /// As `settle`, but for these records.
-    void give_back(const Indices& undelivered, std::optional<Rejection> rejection = {});
+    void give_back(const Indices& undelivered, std::optional<Rejection> rejection = {}, AckWatchers watchers = {});
 
 private:
     struct State;

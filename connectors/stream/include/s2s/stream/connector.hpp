@@ -44,6 +44,8 @@ struct Lane {
     std::string name{};
     /// Order holds across failures too: nothing passes a rejected record, and the sink keeps to one server.
     bool strict = false;
+    /// Set by the route: a rejected record has somewhere else to go, so a writer may go on past it.
+    bool sifted = false;
 
     auto operator<=>(const Lane&) const = default;
 };
@@ -52,6 +54,7 @@ struct Delivery {
     Records records;  ///< Never empty.
     Ack ack;
     Lane lane{};
+    std::optional<Error> fault{};  ///< The source itself rejects these records.
 };
 
 /// Why data does not move.
@@ -75,6 +78,9 @@ public:
 
         /// Records up to this size come whole. Larger ones may come as pieces.
         [[nodiscard]] virtual std::size_t max_whole_size() const = 0;
+
+        /// If so, the source delivers repeats too. And it tells of a proof only once it can deliver no older copy.
+        [[nodiscard]] virtual bool drops_repeats() const { return false; }
 
     protected:
         ~Reader() = default;
@@ -115,6 +121,9 @@ void fail(Answer& answer, std::size_t first, std::size_t end, Verdict verdict, c
 /// Adds records that were not tried, because of a failure before them.
 void leave_unsent(Answer& answer, std::size_t first, std::size_t end);
 
+/// Whether a writer may go on after this failure. Never for a piece, as the later pieces must share its fate.
+bool sifts_out(const Failure& failure, const Batch& records, bool sifted);
+
 /// One lane's way into a sink.
 class Writer {
 public:
@@ -122,6 +131,9 @@ public:
 
     /// Answers within a bound. From the first failure that it learns of, it leaves records unsent until `resume`.
     virtual void write(Records records, Function<void(Answer)> done) = 0;
+
+    /// For a writer that must hear what comes of the source's ack for the records that it was last given.
+    virtual void watch_last_write(AckWatchers&) {}
 
     /// Only when every write has been answered.
     virtual void resume() = 0;
@@ -135,6 +147,7 @@ public:
     struct Traits {
         std::size_t writes_in_flight = 1;  ///< For each writer.
         std::size_t max_whole_size = 0;    ///< The size up to which it wants records whole.
+        bool drops_repeats = false;
     };
 
     virtual ~Sink() = default;

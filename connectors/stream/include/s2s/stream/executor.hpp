@@ -12,6 +12,7 @@
 namespace s2s::stream {
 
 using Duration = std::chrono::milliseconds;
+using Time = std::chrono::sys_time<Duration>;
 using Task = Function<void()>;
 
 /// Runs tasks one at a time, in order. It is also the only source of time and of chance, so a simulation can put its
@@ -29,9 +30,10 @@ public:
     /// From any thread. The task never runs inside the call.
     virtual void post(Task task) = 0;
 
-    /// These two are for the executor's own tasks.
+    /// These are for the executor's own tasks.
     [[nodiscard]] virtual std::unique_ptr<Scheduled> schedule(Duration delay, Task task) = 0;
     virtual std::uint64_t random() = 0;
+    [[nodiscard]] virtual Time now() const = 0;
 };
 
 /// An executor with a thread of its own. Its destructor runs what was posted, and waits for what is still scheduled.

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <s2s/batch.hpp>
+#include <s2s/error.hpp>
+#include <s2s/stream/executor.hpp>
+
+#include <span>
+#include <string>
+#include <string_view>
+
+// A dead letter is a record of its own. Its attributes are the notice below. Its content is the rejected record as a
+// FlowFile v3 package, so no size or number of attributes, and no rule of the mapping, can cost it a part.
+
+namespace s2s::stream::letter {
+
+inline constexpr std::string_view current_version = "1";
+
+inline constexpr std::string_view version = "s2s.error.version";
+inline constexpr std::string_view code = "s2s.error.code";
+inline constexpr std::string_view reason = "s2s.error.reason";
+inline constexpr std::string_view route = "s2s.error.route";
+inline constexpr std::string_view id = "s2s.error.id";  ///< What the source calls the record.
+inline constexpr std::string_view time = "s2s.error.time";
+inline constexpr std::string_view digest = "s2s.error.digest";  ///< The same for every letter of one record.
+
+struct Cause {
+    std::string_view route;
+    std::string_view id;
+    const Error& error;
+    Time time;
+};
+
+/// Adds the letter for one record. If `records` is a piece, then `letters` must be empty and becomes a piece too.
+void add(Batch& letters, const Batch& records, std::size_t index, const Cause& cause);
+
+/// As 2026-03-01T02:10:07Z, which sorts as text.
+std::string format_time(Time when);
+
+/// All of a FlowFile v3 package that comes before its content.
+struct PackageHead {
+    Attributes attributes{};
+    std::uint64_t content_size = 0;
+};
+
+/// It sorts the attributes, so that a record always gives the same bytes.
+std::string encode_head(const AttributesView& attributes, std::uint64_t content_size);
+
+/// Removes the head from the front of `bytes`. Nothing, if they end inside it. Throws `bad_record`.
+std::optional<PackageHead> take_head(std::string_view& bytes);
+
+}  // namespace s2s::stream::letter
