@@ -12,6 +12,7 @@ add_library(s2s_stream STATIC
     src/ledger_note.cpp
     src/ledger_route.cpp
     src/letter.cpp
+    src/letter_folder.cpp
     src/mailbox.cpp
     src/name_pattern.cpp
     src/outbox.cpp

@@ -30,6 +30,7 @@ Diverter::Diverter(Diversion diversion, const Source& source, Resources resource
 
 bool Diverter::takes(const FlowFileView& record) {
     if (has_dead_letters()) return true;
+    if (!source_.tells_apart(record)) return false;
     auto name = source_.name_of(record);
     if (skips_.contains(name)) return true;
     const auto now = resources_.runtime.now();
@@ -69,9 +70,13 @@ void Diverter::divert(const Delivery& delivery, const std::vector<Rejection>& re
 void Diverter::send(Outlet& outlet, const Delivery& delivery, std::span<const Rejection> rejections, Task durable) {
     Batch letters;
     Indices origins;
+    const auto piece = core::piece_of(*delivery.records);
+    auto& salt = salts_[delivery.lane];
     for (const auto& [index, error] : rejections) {
-        const auto name = source_.name_of((*delivery.records)[index]);
-        letter::add(letters, *delivery.records, index, {route_, name, error, resources_.runtime.now()});
+        const auto record = (*delivery.records)[index];
+        if (!piece || piece->offset == 0) salt = source_.tells_apart(record) ? 0 : resources_.runtime.random() | 1U;
+        const auto name = source_.name_of(record);
+        letter::add(letters, *delivery.records, index, {route_, name, error, resources_.runtime.now(), salt});
         origins.push_back(index);
     }
     auto settled = [origins, ack = delivery.ack.share(),

@@ -56,6 +56,7 @@ private:
     std::map<std::string, Skip> skips_;
     std::map<std::string, Time> held_;
     std::map<std::string, Error> condemned_;
+    std::map<Lane, std::uint64_t> salts_;  ///< The pieces of a record share one.
     std::size_t untold_ = 0;
     Timer quiet_;
     Mailbox mailbox_;

@@ -7,11 +7,13 @@ namespace {
 
 /// A bridge that was fenced needs a moment to learn that it is no longer chosen.
 constexpr Duration first_retry{1000};
+/// A failure this long after a takeover is a new trouble, and not the old one again.
+constexpr Duration settled_after{15'000};
 
 class LedgerWriter final : public Writer {
 public:
     LedgerWriter(Tenure& tenure, Tenure::Channel channel, Executor& runtime)
-        : tenure_{tenure}, channel_{std::make_shared<Tenure::Channel>(channel)}, mailbox_{runtime} {}
+        : tenure_{tenure}, channel_{std::make_shared<Tenure::Channel>(std::move(channel))}, mailbox_{runtime} {}
 
     void write(Records records, Function<void(Answer)> done) override {
         last_ = tenure_.write(channel_, std::move(records), mailbox_.once(std::move(done)));
@@ -38,7 +40,7 @@ public:
     }
     void probe(Callback<void> done) override { tenure_.journal().probe(destination_, std::move(done)); }
     [[nodiscard]] std::unique_ptr<Writer> writer(const Lane& lane) override {
-        return std::make_unique<LedgerWriter>(tenure_, Tenure::Channel{destination_, lane.sifted}, runtime_);
+        return std::make_unique<LedgerWriter>(tenure_, Tenure::Channel{destination_, lane}, runtime_);
     }
 
 private:
@@ -76,11 +78,12 @@ private:
     void on_election(Result<bool> chosen) {
         if (!chosen) {
             if (!running_) tell(chosen.error());
-        } else if (std::exchange(chosen_, chosen.value()) == chosen.value()) {
             return;
-        } else if (chosen.value()) {
-            take_over();
-        } else {
+        }
+        const bool changed = std::exchange(chosen_, chosen.value()) != chosen.value();
+        if (chosen.value()) {
+            if (changed) take_over();
+        } else if (changed || told_) {
             resign();
             told_.reset();
             resources_.log(LogLevel::info, "stands by");
@@ -89,18 +92,19 @@ private:
 
     void take_over() {
         if (stopping_) return;
-        Tenure::Listeners listeners{.begun = [this] { run(); },
-                                    .failed =
-                                        [this](const Error& error) {
-                                            resign();
-                                            tell(error);
-                                            if (!stopping_) retry_.start(backoff_.next(), [this] { take_over(); });
-                                        }};
+        Tenure::Listeners listeners{.begun = [this] { run(); }, .failed = [this](const Error& why) { recover(why); }};
         tenure_ = std::make_unique<Tenure>(parts_.store->open(), parts_.rules, resources_, std::move(listeners));
     }
 
+    void recover(const Error& error) {
+        if (running_ && resources_.runtime.now() - running_since_ > settled_after) backoff_.reset();
+        resign();
+        tell(error);
+        retry_.start(backoff_.next(), [this] { take_over(); });
+    }
+
     void run() {
-        backoff_.reset();
+        running_since_ = resources_.runtime.now();
         told_.reset();
         auto diversion = parts_.diversion;
         if (parts_.store->takes_dead_letters()) {
@@ -128,6 +132,7 @@ private:
     TroubleListener listener_;
     std::unique_ptr<Tenure> tenure_;
     std::unique_ptr<Route> running_;
+    Time running_since_{};
     std::optional<bool> chosen_;
     std::optional<ErrorCode> told_;
     bool stopping_ = false;

@@ -42,7 +42,8 @@ void add(Batch& letters, const Batch& records, std::size_t index, const Cause& c
     const auto piece = core::piece_of(records);
     const auto when = format_time(cause.time);
     const auto why = core::printable(cause.error.what(), longest_reason);
-    const auto hex = to_hex(record_id(record, piece));
+    const auto whole = record_id(record, piece);
+    const auto hex = to_hex(cause.salt == 0 ? whole : part_id(whole, cause.salt, {}));
     const auto notice = std::to_array<AttributeView>({{version, current_version},
                                                       {code, to_string(cause.error.code())},
                                                       {reason, why},
@@ -62,6 +63,18 @@ void add(Batch& letters, const Batch& records, std::size_t index, const Cause& c
     } else {
         letters.add(notice, package);
     }
+}
+
+std::optional<Notice> notice_in(const Attributes& attributes) {
+    const auto found = attributes.get(version);
+    if (!found) return std::nullopt;
+    if (*found != current_version) {
+        throw Error{ErrorCode::bad_record, "it is a dead letter of version " + core::in_quotes(*found) +
+                                               ". Read it with the release that wrote it."};
+    }
+    const auto text = [&](std::string_view name) { return std::string{attributes.get(name).value_or("")}; };
+    if (!unit_id_from(text(digest))) return std::nullopt;
+    return Notice{text(route), text(id), text(code), text(reason), text(time), text(digest)};
 }
 
 std::string format_time(Time when) {

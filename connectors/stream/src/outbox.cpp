@@ -50,6 +50,10 @@ Outbox::Outbox(Lane lane, const Source& source, Sink& sink, Resources resources,
 void Outbox::add(Delivery delivery) {
     auto all = first_indices(delivery.records->size());
     auto& entry = entries_.emplace_back(Entry{std::move(delivery), std::move(all)});
+    if (const auto piece = core::piece_of(*entry.delivery.records)) {
+        if (piece->offset == 0 || !latest_fate_) latest_fate_ = std::make_shared<std::optional<Failure>>();
+        entry.fate = latest_fate_;
+    }
     entry.recall_watch =
         std::make_unique<RecallWatch>(entry.delivery.ack.recall(), mailbox_.each([this] { advance(); }));
     advance();
@@ -94,7 +98,7 @@ void Outbox::write(Place entry) {
     entry->writing = std::min(entry->undelivered.size(), narrowed_to_.value_or(SIZE_MAX));
     const auto indices = std::span{entry->undelivered}.first(entry->writing);
     if (writes_++ == 0) watch_for_silence();
-    auto answered = [this, entry, alone = narrowed_to_ && entry->writing == 1](Answer answer) {
+    auto answered = [this, entry, alone = entry->fate || (narrowed_to_ && entry->writing == 1)](Answer answer) {
         on_answer(entry, std::move(answer), alone);
         advance();
     };
@@ -109,10 +113,9 @@ void Outbox::write(Place entry) {
 
 std::optional<Failure> Outbox::foregone_failure(const Entry& entry) {
     const auto& records = *entry.delivery.records;
+    if (entry.fate && !is_first_piece(records)) return *entry.fate;
     if (entry.delivery.fault) return Failure{0, Verdict::rejected, *entry.delivery.fault};
-    if (!core::piece_of(records)) return std::nullopt;
-    if (!is_first_piece(records)) return fate_of_pieces_;
-    fate_of_pieces_.reset();
+    if (!entry.fate) return std::nullopt;
     const auto sentence = diverter_ != nullptr ? diverter_->take_sentence(records[0]) : std::nullopt;
     return sentence ? std::optional{Failure{0, Verdict::rejected, *sentence}} : std::nullopt;
 }
@@ -154,9 +157,9 @@ bool Outbox::divert_rejected(const Entry& entry, Answer& answer) {
     Answer rest;
     for (auto& failure : answer) {
         const bool leaves = failure.verdict == Verdict::rejected && diverter_->takes(records[failure.index]);
-        const bool goes_on = fate_of_pieces_ && fate_of_pieces_->verdict == Verdict::rejected;
+        const bool goes_on = piece && *entry.fate && (*entry.fate)->verdict == Verdict::rejected;
         if (leaves && (!piece || piece->offset == 0 || goes_on)) {
-            if (piece) fate_of_pieces_ = failure;
+            if (piece) *entry.fate = failure;
             rejections.push_back({failure.index, std::move(failure.error)});
             continue;
         }
@@ -182,7 +185,8 @@ void Outbox::on_failure(Place entry, const Failure& failure, std::size_t written
     const bool suspect = failure.verdict == Verdict::suspect;
     const bool refused = suspect && !failure.error.transient();
     const bool rejected = failure.verdict == Verdict::rejected;
-    const bool piece = core::piece_of(*entry->delivery.records).has_value();
+    // The pieces before it are gone, so only the source can begin the record again.
+    const bool goes_back = entry->fate && !(lane_.strict && is_first_piece(*entry->delivery.records));
 
     if (refused || (suspect && failures_in_a_row_ >= failures_before_suspicion)) {
         narrowed_to_ = std::min(narrowed_to_.value_or(SIZE_MAX), std::max<std::size_t>(written / 2, 1));
@@ -190,25 +194,25 @@ void Outbox::on_failure(Place entry, const Failure& failure, std::size_t written
     // A refusal is no reason to wait, as the next write is a different one.
     if (first_of_its_round && (rejected || !refused)) retry_.start(backoff_.next(), [this] { advance(); });
 
-    if (rejected && (!lane_.strict || piece)) {
+    if (rejected && !lane_.strict) {
         hand_back(entry, Rejection{failure.index, naming(*entry, failure.index, failure.error)});
         return;
     }
-    if (rejected || (suspect && alone)) {
+    if (rejected || (suspect && alone && !entry->fate)) {
         health_.report(End::sink, this, Trouble{naming(*entry, failure.index, failure.error), rejected});
     } else if (was_tried(failure) && !refused) {
-        health_.report(End::sink, this, Trouble{diverter_ != nullptr ? failure.error : naming(*entry, failure.index, failure.error)});
+        const bool of_a_letter = diverter_ == nullptr;
+        health_.report(End::sink, this, Trouble{of_a_letter ? naming(*entry, failure.index, failure.error) : failure.error});
     }
-    // The pieces before it are gone, so only the source can begin the record again.
-    if (piece) hand_back(entry);
+    if (goes_back) hand_back(entry);
 }
 
 void Outbox::hand_back(Place entry, std::optional<Rejection> rejection) {
     auto ack = std::move(entry->delivery.ack);
     const auto undelivered = std::move(entry->undelivered);
     auto watchers = std::move(entry->watchers);
-    if (!undelivered.empty() && core::piece_of(*entry->delivery.records)) {
-        fate_of_pieces_ = Failure{0, Verdict::retry, Error{ErrorCode::cancelled, "An earlier piece failed."}};
+    if (!undelivered.empty() && entry->fate) {
+        *entry->fate = Failure{0, Verdict::retry, Error{ErrorCode::cancelled, "An earlier piece failed."}};
     }
     entries_.erase(entry);
     ack.give_back(undelivered, std::move(rejection), std::move(watchers));

@@ -26,12 +26,16 @@ public:
 private:
     using RecallWatch = std::stop_callback<std::function<void()>>;
 
+    /// What has ended a record that comes in pieces, and so holds for the rest of its pieces too.
+    using Fate = std::shared_ptr<std::optional<Failure>>;
+
     struct Entry {
         Delivery delivery;
         Indices undelivered;
         std::size_t writing = 0;  ///< How many of those, from the first, are with the writer.
         std::unique_ptr<RecallWatch> recall_watch{};
         AckWatchers watchers{};
+        Fate fate{};  ///< Only for a piece.
     };
     using Place = std::list<Entry>::iterator;
 
@@ -61,8 +65,7 @@ private:
     std::size_t failures_in_a_row_ = 0;
     /// While a bad record is being looked for: the most records in a write, and there is one write at a time.
     std::optional<std::size_t> narrowed_to_;
-    /// What ended the latest record that came in pieces, and so holds for the rest of its pieces too.
-    std::optional<Failure> fate_of_pieces_;
+    Fate latest_fate_;
     Backoff backoff_;
     Timer retry_;
     Timer recall_grace_;

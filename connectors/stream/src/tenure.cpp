@@ -160,7 +160,7 @@ void Tenure::stage() {
         }
         if (write.staged.empty()) continue;
         outputs.push_back({select(write.records, write.staged, resources_.memory), write.channel->destination,
-                           write.channel->sifted});
+                           write.channel->lane});
     }
     if (outputs.empty()) return on_staged({});
     journal_->stage(std::move(outputs),
@@ -249,7 +249,7 @@ void Tenure::on_refusal(const Error& refusal) {
 void Tenure::answer_round() {
     for (auto& write : std::exchange(round_, {})) {
         const auto stops = [&](const Failure& failure) {
-            return !sifts_out(failure, *write.records, write.channel->sifted);
+            return !sifts_out(failure, *write.records, write.channel->lane.sifted);
         };
         if (std::ranges::any_of(write.answer, stops)) write.channel->stopped = true;
         write.done(std::move(write.answer));

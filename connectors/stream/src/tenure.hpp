@@ -15,7 +15,7 @@ public:
 
     struct Channel {
         Destination destination = Destination::records;
-        bool sifted = false;
+        Lane lane{};
         bool stopped = false;
     };
 

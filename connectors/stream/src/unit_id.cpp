@@ -42,6 +42,8 @@ std::string describe(const AttributesView& attributes) {
     for (const auto& [name, value] : attributes) {
         if (name == "uuid") uuid = value;
         if (name == "s2s.identity") sender = value;
+        // A sender's retry may come by another connection.
+        if (name == "s2s.host" || name == "s2s.address") continue;
         sum += crc_of(value, crc_of(name, static_cast<std::uint32_t>(name.size())));
     }
     std::string bytes;

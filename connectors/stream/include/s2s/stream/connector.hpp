@@ -97,6 +97,11 @@ public:
 
     /// What an operator can find the record by.
     [[nodiscard]] virtual std::string name_of(const FlowFileView& record) const = 0;
+
+    /// Whether no other record has that name.
+    [[nodiscard]] virtual bool tells_apart(const FlowFileView& record) const {
+        return record.attribute("uuid").has_value();
+    }
 };
 
 enum class Verdict {

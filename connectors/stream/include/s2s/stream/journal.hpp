@@ -11,7 +11,7 @@ enum class Destination { records, dead_letters };
 struct Output {
     Records records;
     Destination destination = Destination::records;
-    bool sifted = false;  ///< As in `Lane`.
+    Lane lane{};
 };
 
 struct StoredNote {
@@ -35,7 +35,7 @@ public:
     virtual void fence(Callback<void> done) = 0;
 
     /// Puts records into the open transaction, and gives an answer for each output. Here, no failure means only taken.
-    /// From the first failure on, but for a rejection in a sifted output, the rest of all outputs is left unsent.
+    /// After a failure that it cannot sift out, the rest of that lane's outputs to that destination is left unsent.
     virtual void stage(std::vector<Output> outputs, Callback<std::vector<Answer>> done) = 0;
 
     /// Commits these with what was staged.

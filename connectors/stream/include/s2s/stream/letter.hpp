@@ -28,10 +28,24 @@ struct Cause {
     std::string_view id;
     const Error& error;
     Time time;
+    std::uint64_t salt = 0;  ///< Not zero for a record that another may equal, so that each has its own digest.
 };
 
 /// Adds the letter for one record. If `records` is a piece, then `letters` must be empty and becomes a piece too.
 void add(Batch& letters, const Batch& records, std::size_t index, const Cause& cause);
+
+/// What tells of a letter: the same for all copies of it.
+struct Notice {
+    std::string route{};
+    std::string id{};
+    std::string code{};
+    std::string reason{};
+    std::string time{};
+    std::string digest{};
+};
+
+/// Nothing, if it is no letter. Throws `bad_record` for one of another version.
+std::optional<Notice> notice_in(const Attributes& attributes);
 
 /// As 2026-03-01T02:10:07Z, which sorts as text.
 std::string format_time(Time when);
