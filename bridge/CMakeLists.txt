@@ -4,6 +4,7 @@ find_package(yaml-cpp REQUIRED)
 
 add_library(s2s_bridge_config STATIC
     src/config/clusters.cpp
+    src/config/guarantees.cpp
     src/config/kafka_readers.cpp
     src/config/load.cpp
     src/config/options.cpp
@@ -27,16 +28,18 @@ add_library(s2s_bridge_doctor STATIC
     src/doctor/kafka_address.cpp
     src/doctor/kafka_brokers.cpp
     src/doctor/kafka_client.cpp
+    src/doctor/kafka_ledger.cpp
     src/doctor/kafka_rights.cpp
     src/doctor/kafka_sizes.cpp
     src/doctor/kafka_topics.cpp
 )
 target_link_libraries(s2s_bridge_doctor PUBLIC s2s_bridge_config PRIVATE OpenSSL::Crypto ${CMAKE_DL_LIBS})
 
+add_subdirectory(src/letters)
 add_subdirectory(src/run)
 
 add_executable(s2s-bridge src/main.cpp)
-target_link_libraries(s2s-bridge PRIVATE s2s_bridge_config s2s_bridge_doctor s2s_bridge_run CLI11::CLI11)
+target_link_libraries(s2s-bridge PRIVATE s2s_bridge_config s2s_bridge_doctor s2s_bridge_letters s2s_bridge_run CLI11::CLI11)
 
 # librdkafka allocates for every header, and frees on another thread, which glibc's malloc is slow at.
 # The sanitizers bring an allocator of their own.

@@ -1,5 +1,6 @@
 #include "config/load.hpp"
 #include "doctor/doctor.hpp"
+#include "letters/commands.hpp"
 #include "run/run.hpp"
 
 #include <s2s/context.hpp>
@@ -39,6 +40,9 @@ int run_command(int argc, char** argv) {
     const auto* run = add_command("run", "Run the routes until SIGTERM or SIGINT");
     const auto* check = add_command("check", "List every fault of a config, without connecting");
     add_command("doctor", "Find out whether the servers will let the routes run, without moving data");
+    s2s::bridge::LetterCommands letters{
+        *add_command("dead-letters", "List, show or replay the records that could not be delivered"),
+        *add_command("skip", "Move a running route past the record that it is held at")};
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
@@ -49,6 +53,7 @@ int run_command(int argc, char** argv) {
     std::cerr << remarks;
     if (!config) return exit_bad_config;
     if (check->parsed()) return report_sound(file, *config);
+    if (letters.parsed()) return letters.run(*config);
     if (run->parsed()) return s2s::bridge::run(*config);
     return s2s::bridge::doctor(*config, std::cout) ? 0 : exit_failure;
 }

@@ -3,16 +3,26 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(RDKAFKA REQUIRED IMPORTED_TARGET GLOBAL rdkafka>=2.0.2)
 
 add_library(s2s_kafka STATIC
+    src/bookmark.cpp
+    src/chunk.cpp
     src/cluster.cpp
     src/consumer.cpp
+    src/election.cpp
     src/errors.cpp
     src/escape.cpp
     src/handle.cpp
+    src/journal.cpp
+    src/letter_topic.cpp
     src/mapping.cpp
     src/partition.cpp
     src/producer.cpp
     src/properties.cpp
+    src/reader.cpp
+    src/rejoiner.cpp
+    src/runs.cpp
     src/subscription.cpp
+    src/topic_settings.cpp
+    src/transactor.cpp
 )
 add_library(s2s::kafka ALIAS s2s_kafka)
 target_include_directories(s2s_kafka PUBLIC include)

@@ -27,6 +27,14 @@ struct TopicToPort {
     kafka::SourceOptions source{};  ///< Its group is always set: `s2s.NAME.ROUTE` unless the file names one.
 };
 
+enum class Delivery { at_least_once, exactly_once, deduplicated };
+
+/// At most one of them is set.
+struct DeadLetter {
+    std::string topic{};  ///< In the route's own cluster.
+    std::string folder{};
+};
+
 struct Route {
     std::string name{};
     std::size_t nifi = 0;   ///< An index into `Config::nifi`.
@@ -34,6 +42,8 @@ struct Route {
     std::string port{};     ///< By name or id.
     BatchLimits batch{};    ///< Those of its NiFi cluster, but for what the route or `defaults` sets.
     std::variant<PortToTopic, TopicToPort> direction{};
+    Delivery delivery = Delivery::at_least_once;
+    DeadLetter dead_letter{};
 };
 
 struct Config {

@@ -115,6 +115,12 @@ kafka::Start read_start(const Value& value) {
            " is not a start. Write earliest, latest, or a time with its zone, as in 2026-03-01T02:10:00Z.");
 }
 
+std::string read_one_topic(const Value& value) {
+    auto topic = value.filled_text();
+    check_topic(value, topic, "");
+    return topic;
+}
+
 stream::Template read_target_topic(const Value& value) {
     auto topic = value.record_text();
     if (topic.fixed()) check_topic(value, value.filled_text(), "");

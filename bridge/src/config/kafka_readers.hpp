@@ -17,6 +17,7 @@ kafka::Properties read_properties(const Value& value);
 std::vector<std::string> read_topics(const Value& value);
 kafka::Start read_start(const Value& value);
 
+std::string read_one_topic(const Value& value);
 stream::Template read_target_topic(const Value& value);
 stream::Template read_key(const Value& value);
 stream::Template read_number(const Value& value, std::uint64_t most);

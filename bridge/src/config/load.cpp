@@ -1,6 +1,7 @@
 #include "config/load.hpp"
 
 #include "config/clusters.hpp"
+#include "config/guarantees.hpp"
 #include "config/routes.hpp"
 #include "config/section.hpp"
 
@@ -18,6 +19,7 @@ Config read_config(const Value& file) {
     if (top.lacks("nifi")) file.fault("there is no NiFi. Add one, as in nifi: {url: \"https://nifi-1:8443\"}.");
     if (top.lacks("kafka")) file.fault("there is no Kafka. Add one, as in kafka: {brokers: \"kafka-1:9092\"}.");
     read_routes(file, top, draft);
+    reserve_own_topics(draft.config);
     return std::move(draft.config);
 }
 

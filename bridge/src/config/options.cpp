@@ -1,5 +1,6 @@
 #include "config/options.hpp"
 
+#include "config/guarantees.hpp"
 #include "config/kafka_readers.hpp"
 #include "config/readers.hpp"
 
@@ -54,12 +55,17 @@ std::vector<Option> own_options() {
          [](Draft& draft, const Value& value) { draft.sink.partition = read_number(value, INT32_MAX); }, port_to_topic},
         {Scope::route, "to.timestamp", Kind::record_text, "Milliseconds since 1970, if not the time of writing", "",
          [](Draft& draft, const Value& value) { draft.sink.timestamp = read_number(value, INT64_MAX); }, port_to_topic},
+        {Scope::route, "to.chunk", Kind::flag, "Cut a FlowFile that is too large for the topic into chunks", "false",
+         [](Draft& draft, const Value& value) { draft.sink.chunk = core::parse_flag(value.text()); }, port_to_topic},
 
         {Scope::route, "from.topic", Kind::list, "The topics to read, by name or pattern", "",
          [](Draft& draft, const Value& value) { draft.source.topics = read_topics(value); }, topic_to_port},
         {Scope::route, "from.kafka", Kind::text, "The cluster that has the topics", "", {}, topic_to_port},
         {Scope::route, "from.start", Kind::text, "Where a group with no offsets begins: earliest, latest or a time",
          "earliest", [](Draft& draft, const Value& value) { draft.source.start = read_start(value); }, topic_to_port},
+        {Scope::route, "from.chunk_wait", Kind::duration, "How long a FlowFile in chunks may wait for its next one",
+         core::format_duration(kafka::SourceOptions{}.chunk_wait),
+         [](Draft& draft, const Value& value) { draft.source.chunk_wait = read_chunk_wait(value); }, topic_to_port},
         {Scope::route, "to.port", Kind::text, "A NiFi input port, by name or id", "",
          [](Draft& draft, const Value& value) { draft.route.port = value.filled_text(); }, topic_to_port},
         {Scope::route, "to.nifi", Kind::text, "The NiFi that has the port", "", {}, topic_to_port},
@@ -81,8 +87,12 @@ std::vector<Option> own_options() {
          [](Draft& draft, const Value& value) { draft.route.batch.size = read_size(value, 1); }},
         {Scope::route, "batch.time", Kind::duration, "In place of the NiFi's batch.time", "",
          [](Draft& draft, const Value& value) { draft.route.batch.time = read_duration(value); }},
-        {Scope::route, "delivery", Kind::text, "The guarantee", "at-least-once",
-         [](Draft&, const Value& value) { read_choice(value, {"at-least-once"}); }},
+        {Scope::route, "delivery", Kind::text, "at-least-once or exactly-once", "at-least-once",
+         [](Draft& draft, const Value& value) { draft.route.delivery = read_delivery(value); }},
+        {Scope::route, "dead_letter.topic", Kind::text, "The topic for records that cannot be delivered", "",
+         [](Draft& draft, const Value& value) { draft.route.dead_letter.topic = read_one_topic(value); }},
+        {Scope::route, "dead_letter.folder", Kind::path, "The folder for them, in place of a topic", "",
+         [](Draft& draft, const Value& value) { draft.route.dead_letter.folder = read_folder(value); }},
     };
 }
 

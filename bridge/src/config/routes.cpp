@@ -1,5 +1,6 @@
 #include "config/routes.hpp"
 
+#include "config/guarantees.hpp"
 #include "config/readers.hpp"
 #include "config/section.hpp"
 
@@ -99,6 +100,7 @@ public:
             if (has_clusters) claim_group(section.has("group") ? *section.find("group") : route);
             draft_.route.direction = TopicToPort{draft_.source};
         }
+        check_guarantees(route, section, draft_.route);
         draft_.config.routes.push_back(draft_.route);
     }
 

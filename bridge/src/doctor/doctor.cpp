@@ -16,16 +16,16 @@ std::vector<core::WantedPort> ports_of(const Config& config, std::size_t cluster
     for (const auto& route : config.routes) {
         const auto type = std::holds_alternative<PortToTopic>(route.direction) ? PortType::output : PortType::input;
         const auto same = [&](const core::WantedPort& port) { return port.name == route.port && port.type == type; };
-        if (route.nifi == cluster && std::ranges::none_of(ports, same)) ports.push_back({route.port, type});
+        if (route.nifi == cluster && std::ranges::none_of(ports, same)) ports.push_back({route.port, type, route.delivery == Delivery::exactly_once});
     }
     return ports;
 }
 
-std::vector<core::Finding> diagnose_kafka(const kafka::ClusterOptions& cluster, const std::vector<Route>& routes) {
+std::vector<core::Finding> diagnose_kafka(const Config& config, const kafka::ClusterOptions& cluster, const std::vector<Route>& routes) {
     Findings findings;
     for (const auto& fault : kafka::known_faults(cluster)) findings.warn("library", fault);
     try {
-        if (const auto client = check_brokers(cluster, findings)) check_routes(*client, routes, findings);
+        if (const auto client = check_brokers(cluster, findings)) check_routes(*client, config, routes, findings);
     } catch (const Error& error) {
         findings.fail("kafka", error.code(), error.what());
     }
@@ -59,7 +59,7 @@ bool doctor(const Config& config, std::ostream& out) {
         const auto& cluster = config.kafka[index];
         auto routes = config.routes;
         std::erase_if(routes, [index](const Route& route) { return route.kafka != index; });
-        examine(heading("Kafka", cluster.name), !routes.empty(), [&] { return diagnose_kafka(cluster, routes); });
+        examine(heading("Kafka", cluster.name), !routes.empty(), [&] { return diagnose_kafka(config, cluster, routes); });
     }
     out << (faults == 0 ? "No" : std::to_string(faults)) << (faults == 1 ? " fault" : " faults") << " found.\n";
     return faults == 0;

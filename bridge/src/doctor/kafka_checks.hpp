@@ -19,11 +19,14 @@ bool check_address(const std::string& address, const std::string& fix, Findings&
 std::unique_ptr<KafkaClient> check_brokers(const kafka::ClusterOptions& cluster, Findings& findings);
 
 /// The routes' topics, their size limits, and the rights on them.
-void check_routes(KafkaClient& client, const std::vector<Route>& routes, Findings& findings);
+void check_routes(KafkaClient& client, const Config& config, const std::vector<Route>& routes, Findings& findings);
 
 void check_read_rights(KafkaClient& client, const std::string& group, const std::vector<std::string>& topics,
                        Findings& findings);
 void check_write_rights(KafkaClient& client, const std::vector<std::string>& topics, Findings& findings);
-void check_size_limit(KafkaClient& client, const std::string& topic, Findings& findings);
+void check_size_limit(KafkaClient& client, const std::string& topic, std::size_t memory, bool chunks, Findings& findings);
+
+/// For a ledger whose topic exists. It does not try the transactional id, as that would fence a running bridge.
+void check_ledger(KafkaClient& client, const kafka::LedgerOptions& ledger, Findings& findings);
 
 }  // namespace s2s::bridge

@@ -106,6 +106,10 @@ KafkaClient::Metadata KafkaClient::metadata(const std::optional<std::string>& to
     return Metadata{answer};
 }
 
+std::optional<kafka::TopicSettings> KafkaClient::describe(const std::string& topic) {
+    return kafka::describe_topic(handle_.get(), topic, patience_ms);
+}
+
 KafkaClient::Answer KafkaClient::ask(const Request& request) {
     const Owned<rd_kafka_queue_t, rd_kafka_queue_destroy> queue{rd_kafka_queue_new(handle_.get())};
     const Owned<rd_kafka_AdminOptions_t, rd_kafka_AdminOptions_destroy> options{

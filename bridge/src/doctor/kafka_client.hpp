@@ -1,6 +1,7 @@
 #pragma once
 
 #include <s2s/kafka/properties.hpp>
+#include <s2s/kafka/topic_settings.hpp>
 
 #include <librdkafka/rdkafka.h>
 
@@ -56,6 +57,9 @@ public:
 
     /// Of one topic, or else of all that this user may see.
     Metadata metadata(const std::optional<std::string>& topic = std::nullopt);
+
+    /// Nothing, if Kafka does not tell this user.
+    std::optional<kafka::TopicSettings> describe(const std::string& topic);
 
     /// Makes one call of the admin API, and waits for its result.
     Answer ask(const Request& request);

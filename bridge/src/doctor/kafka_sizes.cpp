@@ -3,57 +3,34 @@
 #include <s2s/core/text.hpp>
 #include <s2s/core/units.hpp>
 
-#include <span>
-
 namespace s2s::bridge {
-namespace {
 
-/// Nothing, if Kafka does not tell this user.
-std::optional<std::uint64_t> limit_of(KafkaClient& client, const std::string& topic) {
-    const Owned<rd_kafka_ConfigResource_t, rd_kafka_ConfigResource_destroy> resource{
-        rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, topic.c_str())};
-    const auto answer = client.ask([&](auto* handle, auto* options, auto* queue) {
-        auto* only = resource.get();
-        rd_kafka_DescribeConfigs(handle, &only, 1, options, queue);
-    });
-    if (rd_kafka_event_error(answer.get()) != RD_KAFKA_RESP_ERR_NO_ERROR) return std::nullopt;
-
-    std::size_t count = 0;
-    const auto* const* described =
-        rd_kafka_DescribeConfigs_result_resources(rd_kafka_event_DescribeConfigs_result(answer.get()), &count);
-    if (count != 1) return std::nullopt;
-    const auto* const* entries = rd_kafka_ConfigResource_configs(*described, &count);
-    for (const auto* entry : std::span{entries, count}) {
-        const char* value = rd_kafka_ConfigEntry_value(entry);
-        if (value != nullptr && rd_kafka_ConfigEntry_name(entry) == std::string_view{"max.message.bytes"}) {
-            return core::parse_count(value);
-        }
-    }
-    return std::nullopt;
-}
-
-}  // namespace
-
-void check_size_limit(KafkaClient& client, const std::string& topic, Findings& findings) {
+void check_size_limit(KafkaClient& client, const std::string& topic, std::size_t memory, bool chunks,
+                      Findings& findings) {
     const auto shown = core::in_quotes(topic);
-    const auto own_limit = core::parse_count(client.property("message.max.bytes"));
-    const auto batch_limit = std::min(own_limit, core::parse_count(client.property("batch.size")));
-    const auto limit = limit_of(client, topic);
-    if (!limit) {
+    const kafka::SizeRule rule{client.cluster(), memory};
+    const auto settings = client.describe(topic);
+    const auto limit = rule.limit(settings);
+    const auto may_have = std::to_string(limit.bytes) + " bytes, with its key and headers.";
+    if (!settings) {
         findings.warn("size", "Kafka does not tell max.message.bytes of " + shown +
-                                  ". That takes the ACL DescribeConfigs, which the routes do not need.");
+                                  ", which takes the ACL DescribeConfigs. Without it, a record may have " + may_have);
         return;
     }
-    const auto takes = shown + " takes " + std::to_string(*limit) + " bytes at once (max.message.bytes)";
-    if (*limit < batch_limit) {
-        findings.warn("size", takes + ", but records go in batches of up to " + std::to_string(batch_limit) +
-                                  ". Raise its limit, or lower batch.size under properties.");
-    } else if (*limit > own_limit + own_limit / 10) {  // The two defaults differ by a twentieth.
-        findings.warn("size", takes + ", but a record over " + std::to_string(own_limit) +
-                                  " holds its route. Raise message.max.bytes under properties.");
+    if (chunks && settings->compacted) {
+        findings.fail("size", ErrorCode::bad_config,
+                      shown + " is compacted, and so can keep neither chunks nor dead letters. Give it "
+                              "cleanup.policy=delete.");
+    }
+    const auto takes = shown + " takes " + std::to_string(settings->max_message_bytes) + " bytes at once";
+    const auto batch_limit = std::min<std::uint64_t>(rule.property(), core::parse_count(client.property("batch.size")));
+    if (settings->max_message_bytes < batch_limit) {
+        findings.warn("size", takes + ", so the bridge must wait for Kafka after every such amount. For speed, raise " +
+                                  "its max.message.bytes, or lower batch.size under properties.");
+    } else if (settings->max_message_bytes > limit.bytes + limit.bytes / 10) {  // Two defaults differ by a twentieth.
+        findings.warn("size", takes + ", but a record may have only " + may_have + " " + std::string{limit.fix} + ".");
     } else {
-        findings.ok("size", "A record for " + shown + " may have " + std::to_string(std::min(*limit, own_limit)) +
-                                " bytes, with its key and headers.");
+        findings.ok("size", "A record for " + shown + " may have " + may_have);
     }
 }
 

@@ -1,5 +1,8 @@
 #include "doctor/kafka_checks.hpp"
 
+#include "config/guarantees.hpp"
+#include "config/memory_plan.hpp"
+
 #include <s2s/core/text.hpp>
 #include <s2s/core/units.hpp>
 
@@ -113,10 +116,19 @@ void check_fixed_partition(const Route& route, const kafka::SinkOptions& sink, c
 
 }  // namespace
 
-void check_routes(KafkaClient& client, const std::vector<Route>& routes, Findings& findings) {
+void check_routes(KafkaClient& client, const Config& config, const std::vector<Route>& routes, Findings& findings) {
     Topics topics{client, findings};
     std::set<std::string> written;
+    std::map<std::string, bool> takes_chunks;
     for (const auto& route : routes) {
+        if (const auto& dead = route.dead_letter.topic; !dead.empty() && topics.partition_count(dead) > 0) {
+            written.insert(dead);
+            takes_chunks[dead] = true;
+        }
+        if (const auto ledger = ledger_of(config, route); ledger && topics.partition_count(ledger->topic) > 0) {
+            written.insert(ledger->topic);
+            check_ledger(client, *ledger, findings);
+        }
         if (const auto* reading = std::get_if<TopicToPort>(&route.direction)) {
             const auto& source = reading->source;
             const std::vector<stream::NamePattern> patterns(source.topics.begin(), source.topics.end());
@@ -129,10 +141,11 @@ void check_routes(KafkaClient& client, const std::vector<Route>& routes, Finding
              topics.find(fixed ? std::vector{stream::NamePattern{std::string{*fixed}}} : sink.allow)) {
             check_fixed_partition(route, sink, topic, topics.partition_count(topic), findings);
             written.insert(topic);
+            takes_chunks[topic] |= sink.chunk;
         }
     }
     if (!written.empty()) check_write_rights(client, {written.begin(), written.end()}, findings);
-    for (const auto& topic : written) check_size_limit(client, topic, findings);
+    for (const auto& [topic, chunks] : takes_chunks) check_size_limit(client, topic, plan_memory(config).per_route, chunks, findings);
 }
 
 }  // namespace s2s::bridge

@@ -1,6 +1,8 @@
 #include "run/bridge.hpp"
 
+#include "config/memory_plan.hpp"
 #include "run/log.hpp"
+#include "run/route_plan.hpp"
 
 #include <s2s/nifi/ports.hpp>
 
@@ -9,28 +11,8 @@
 namespace s2s::bridge {
 namespace {
 
-/// How the config's `memory` is shared out.
-struct MemoryPlan {
-    std::size_t prefetch = 0;  ///< For each route that reads Kafka.
-    std::size_t budget = 0;
-    std::size_t per_route = 0;
-};
-
-bool reads_kafka(const Route& route) {
-    return std::holds_alternative<TopicToPort>(route.direction);
-}
-
-MemoryPlan plan_memory(const Config& config) {
-    const auto consumers = static_cast<std::size_t>(std::ranges::count_if(config.routes, reads_kafka));
-    // A third goes to librdkafka's read-ahead, which can reach twice the prefetch.
-    const auto read_ahead = consumers == 0 ? 0 : config.memory / 3;
-    constexpr std::size_t max_prefetch = 512U << 20U;
-    const auto budget = config.memory - read_ahead;
-    // A route that is stuck leaves the others half.
-    return {.prefetch = std::min(read_ahead / 2 / std::max<std::size_t>(consumers, 1), max_prefetch),
-            .budget = budget,
-            .per_route = config.routes.size() == 1 ? budget : budget / 2};
-}
+/// Longer than a route waits for the record to come again.
+constexpr std::chrono::seconds skip_time{40};
 
 stream::TroubleListener tell_of_trouble(stream::Log log) {
     return [log = std::move(log)](const std::optional<stream::Trouble>& trouble) {
@@ -58,29 +40,42 @@ void Bridge::start_routes(const Config& config) {
     const auto plan = plan_memory(config);
     const core::Budget budget{plan.budget};
 
-    struct Ends {
-        const std::string& name;
-        stream::Resources resources;
-        std::unique_ptr<stream::Source> source{};
-        std::unique_ptr<stream::Sink> sink{};
-    };
-    std::deque<Ends> all;
+    std::deque<RoutePlan> plans;
     for (const auto& route : config.routes) {
         auto& site = sites[route.nifi];
         if (!site) site = core::open_site(context, config.nifi[route.nifi].client);
-        auto& [name, resources, source, sink] = all.emplace_back(
-            Ends{route.name, {*runtime_, budget.open_account(plan.per_route), make_log("route " + route.name + ": ")}});
+        auto& cluster = kafka_[route.kafka];
+        const stream::Resources resources{*runtime_, budget.open_account(plan.per_route),
+                                          make_log("route " + route.name + ": ")};
+        auto& ends = plans.emplace_back(config, route, cluster, resources);
         if (const auto* from = std::get_if<TopicToPort>(&route.direction)) {
-            source = kafka_[route.kafka].source(from->source, route.batch, plan.prefetch, resources);
-            sink = nifi::sink(site, route.port, resources);
+            ends.join(cluster.source(from->source, route.batch, plan.prefetch, resources),
+                      nifi::sink(site, route.port, resources));
         } else {
-            source = nifi::source(site, route.port, route.batch, resources);
-            sink = kafka_[route.kafka].sink(std::get<PortToTopic>(route.direction).sink, resources);
+            ends.join([=] { return nifi::source(site, route.port, route.batch, resources); },
+                      std::get<PortToTopic>(route.direction).sink);
         }
     }
-    for (auto& [name, resources, source, sink] : all) {
-        routes_.emplace_back(
-            name, stream::start_route(std::move(source), std::move(sink), resources, tell_of_trouble(resources.log)));
+    for (auto& ends : plans) routes_.emplace_back(ends.name(), ends.start(tell_of_trouble(ends.log())));
+}
+
+Result<void> Bridge::skip(const SkipRequest& request) {
+    std::promise<Result<void>> promise;
+    auto outcome = promise.get_future();
+    runtime_->post([this, request, promise = std::move(promise)]() mutable {
+        const auto found = std::ranges::find(routes_, request.route, &decltype(routes_)::value_type::first);
+        if (found == routes_.end()) return promise.set_value(Error{ErrorCode::misuse, "The bridge has no such route."});
+        std::shared_ptr<stream::Sink> folder;
+        if (!request.folder.empty()) folder = stream::folder_sink(request.folder, *runtime_);
+        found->second->skip(request.record, std::move(folder), [promise = std::move(promise)](Result<void> done) mutable {
+            promise.set_value(std::move(done));
+        });
+    });
+    try {
+        if (outcome.wait_for(skip_time) == std::future_status::ready) return outcome.get();
+        return Error{ErrorCode::timeout, "The record is not saved yet. The bridge keeps trying, and its log says why."};
+    } catch (const std::future_error&) {
+        return Error{ErrorCode::cancelled, "The route has begun anew meanwhile. If it is still held, try again."};
     }
 }
 

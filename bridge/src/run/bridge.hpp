@@ -1,6 +1,7 @@
 #pragma once
 
 #include "config/config.hpp"
+#include "run/control.hpp"
 
 #include <s2s/kafka/cluster.hpp>
 #include <s2s/stream/route.hpp>
@@ -23,6 +24,9 @@ public:
 
     /// Takes nothing new, and waits for what is under way. Gives the names of the routes that did not get done.
     std::set<std::string> drain(std::chrono::milliseconds limit);
+
+    /// Moves a route past the record that it is held at. It blocks for a bounded time.
+    Result<void> skip(const SkipRequest& request);
 
 private:
     void start_routes(const Config& config);

@@ -45,6 +45,8 @@ int run(const Config& config) {
         "starting s2s-bridge " + std::string{version()} + ", with librdkafka " + rd_kafka_version_str());
     warn_of_librdkafka(config, log);
     auto bridge = std::make_unique<Bridge>(config);
+    auto control = std::make_unique<ControlSocket>(
+        config.name, [&bridge](const SkipRequest& request) { return bridge->skip(request); }, log);
 
     int signal = 0;
     sigwait(&signals, &signal);
@@ -59,7 +61,10 @@ int run(const Config& config) {
     }
 
     const int status = undrained.empty() ? EXIT_SUCCESS : EXIT_FAILURE;
-    const auto closing = std::async(std::launch::async, [&] { bridge.reset(); });
+    const auto closing = std::async(std::launch::async, [&] {
+        control.reset();
+        bridge.reset();
+    });
     const bool closed = closing.wait_for(close_time) == std::future_status::ready;
     log(LogLevel::info, closed ? "stopped" : "stopped, without waiting longer for the servers");
     if (!closed) std::_Exit(status);

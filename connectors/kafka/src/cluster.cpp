@@ -1,19 +1,13 @@
 #include <s2s/kafka/cluster.hpp>
 
 #include "consumer.hpp"
+#include "make_on.hpp"
 #include "producer.hpp"
 
 // The halves of the source and the sink that live on the runtime. They only pass work to and from Kafka's threads.
 
 namespace s2s::kafka {
 namespace {
-
-/// Makes an object on the thread where it is to live and die.
-template <class T, class... Arguments>
-std::shared_ptr<T> make_on(stream::Executor& thread, Arguments&&... arguments) {
-    auto make = [&] { return std::make_unique<T>(std::forward<Arguments>(arguments)...); };
-    return stream::confine(thread, stream::call_on(thread, make));
-}
 
 class TopicSource final : public stream::Source {
 public:
@@ -38,6 +32,7 @@ public:
     }
 
     [[nodiscard]] std::string name_of(const FlowFileView& record) const override { return origin_of(record); }
+    [[nodiscard]] bool tells_apart(const FlowFileView&) const override { return true; }
 
 private:
     stream::Executor& thread_;
@@ -48,9 +43,9 @@ private:
 
 class TopicWriter final : public stream::Writer {
 public:
-    TopicWriter(std::shared_ptr<Producer> producer, const SinkOptions& options, const stream::Resources& resources)
+    TopicWriter(std::shared_ptr<Producer> producer, const SinkOptions& options, bool sifted, const stream::Resources& resources)
         : producer_{std::move(producer)},
-          lane_{std::make_shared<Producer::Lane>(options)},
+          lane_{std::make_shared<Producer::Lane>(options, sifted)},
           memory_{resources.memory},
           mailbox_{resources.runtime} {}
     ~TopicWriter() override { lane_->stopped = true; }
@@ -58,7 +53,7 @@ public:
     void write(stream::Records records, Function<void(stream::Answer)> done) override {
         producer_->thread().post([producer = producer_, lane = lane_, records = std::move(records), memory = memory_,
                                   done = mailbox_.once(std::move(done))]() mutable {
-            producer->write(std::move(lane), std::move(records), memory, std::move(done));
+            producer->hand_over(std::move(lane), std::move(records), memory, std::move(done));
         });
     }
 
@@ -84,22 +79,27 @@ public:
 
     /// librdkafka is fast only with many records in flight. The budget is the tighter bound.
     [[nodiscard]] Traits traits() const override {
-        return {.writes_in_flight = 32, .max_whole_size = producer_->max_record_size()};
+        return {.writes_in_flight = 32, .max_whole_size = max_whole_size_};
     }
 
     void probe(Callback<void> done) override {
+        auto probed = mailbox_.once([this, done = std::move(done)](Result<std::size_t> size) {
+            if (size) max_whole_size_ = size.value();
+            done(size ? Result<void>{} : size.error());
+        });
         producer_->thread().post([producer = producer_, topic = std::optional<std::string>{options_.topic.fixed()},
-                                  done = mailbox_.once(std::move(done))]() mutable { done(producer->probe(topic)); });
+                                  probed = std::move(probed)]() mutable { probed(producer->probe(topic)); });
     }
 
-    [[nodiscard]] std::unique_ptr<stream::Writer> writer(const stream::Lane&) override {
-        return std::make_unique<TopicWriter>(producer_, options_, resources_);
+    [[nodiscard]] std::unique_ptr<stream::Writer> writer(const stream::Lane& lane) override {
+        return std::make_unique<TopicWriter>(producer_, options_, lane.sifted, resources_);
     }
 
 private:
     std::shared_ptr<Producer> producer_;
     SinkOptions options_;
     stream::Resources resources_;
+    std::size_t max_whole_size_ = 0;
     stream::Mailbox mailbox_;
 };
 
@@ -119,7 +119,7 @@ std::unique_ptr<stream::Source> Cluster::source(SourceOptions options, BatchLimi
 std::unique_ptr<stream::Sink> Cluster::sink(SinkOptions options, const stream::Resources& resources) {
     if (!producer_) {
         auto& thread = *threads_.emplace_back(stream::start_thread("s2s-producer"));
-        producer_ = make_on<Producer>(thread, options_, thread, log_);
+        producer_ = make_on<Producer>(thread, Producer::Settings{options_, resources.memory.limit()}, thread, log_);
     }
     return std::make_unique<TopicSink>(producer_, std::move(options), resources);
 }

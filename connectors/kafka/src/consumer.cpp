@@ -5,6 +5,7 @@
 #include "errors.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace s2s::kafka {
 namespace {
@@ -21,45 +22,26 @@ constexpr std::size_t deliveries_in_flight = 2;
 /// After this many records, acks and the group's events get their turn.
 constexpr std::size_t records_at_once = 4096;
 
+/// What no pattern may match. A topic that is named outright is meant.
+std::string hidden_topics(const SourceOptions& source) {
+    std::string list = "^__consumer_offsets$,^__transaction_state$,^__share_group_state$";
+    for (const auto& reserved : source.reserved) {
+        const auto is_named = [&](const std::string& topic) {
+            return stream::NamePattern{topic}.is_literal() && reserved.matches(topic);
+        };
+        if (std::ranges::none_of(source.topics, is_named)) list.append(",").append(reserved.to_regex());
+    }
+    return list;
+}
+
 Conf consumer_conf(const Consumer::Settings& settings) {
-    // The limit in bytes counts only values, so the one on records stands in for keys, headers and bookkeeping.
-    const auto kibibytes = std::max<std::size_t>(settings.prefetch >> 10U, 1);
-    Properties defaults{{"queued.max.messages.kbytes", std::to_string(kibibytes)},
-                        {"queued.min.messages", std::to_string(kibibytes * 2)},
-                        {"topic.blacklist", "^__consumer_offsets$,^__transaction_state$,^__share_group_state$"}};
-    if (refills_promptly()) defaults.emplace_back("fetch.queue.backoff.ms", "10");
+    auto defaults = prefetch_properties(settings.prefetch);
+    defaults.emplace_back("topic.blacklist", hidden_topics(settings.source));
     const Properties fixed{{"group.id", settings.source.group},
                            {"enable.auto.commit", "false"},
                            {"enable.auto.offset.store", "false"},
                            {"auto.offset.reset", "earliest"}};
     return make_conf(settings.cluster, defaults, fixed);
-}
-
-Bytes bytes_at(const void* data, std::size_t size) noexcept {
-    if (data == nullptr) return std::nullopt;
-    return std::string_view{static_cast<const char*>(data), size};
-}
-
-/// False if the headers cannot be parsed.
-bool view(const rd_kafka_message_t& message, Record& record) {
-    const auto timestamp = rd_kafka_message_timestamp(&message, nullptr);
-    record.topic = rd_kafka_topic_name(message.rkt);
-    record.partition = message.partition;
-    record.offset = message.offset;
-    record.timestamp = timestamp < 0 ? std::nullopt : std::optional{timestamp};
-    record.key = bytes_at(message.key, message.key_len);
-    record.value = bytes_at(message.payload, message.len);
-    record.headers.clear();
-
-    rd_kafka_headers_t* headers = nullptr;
-    if (const auto code = rd_kafka_message_headers(&message, &headers)) return code == RD_KAFKA_RESP_ERR__NOENT;
-    const char* name = nullptr;
-    const void* value = nullptr;
-    std::size_t size = 0;
-    while (rd_kafka_header_get_all(headers, record.headers.size(), &name, &value, &size) == 0) {
-        record.headers.push_back({name, bytes_at(value, size)});
-    }
-    return true;
 }
 
 bool is_done(const Partition& partition) {
@@ -83,6 +65,11 @@ Consumer::Consumer(Settings settings, stream::Resources resources, Listeners lis
       records_{rd_kafka_queue_new(handle_.get()), mailbox_.each([this] { advance(); })},
       subscription_{handle_, settings_.source},
       maker_{settings_.source.headers},
+      rejoiner_{[this] {
+                    return std::make_unique<Reader>(settings_.cluster, settings_.prefetch, resources_.runtime,
+                                                    resources_.log, mailbox_.each([this] { advance(); }));
+                },
+                settings_.source.headers, resources_},
       check_backoff_{resources_.runtime},
       commit_backoff_{resources_.runtime},
       tick_{resources_.runtime},
@@ -96,11 +83,7 @@ Consumer::Consumer(Settings settings, stream::Resources resources, Listeners lis
 Consumer::~Consumer() {
     stopping_ = closing_ = true;
     if (revoked_) give_up_revoked();
-    if (const OwnedError error{rd_kafka_consumer_close_queue(handle_.get(), events_.get())}) return;
-    constexpr int step_ms = 10;
-    for (int waited = 0; waited < patience_ms && rd_kafka_consumer_closed(handle_.get()) == 0; waited += step_ms) {
-        const Message ignored{rd_kafka_consume_queue(events_.get(), step_ms)};
-    }
+    handle_.leave_group(events_.get());
 }
 
 void Consumer::start() {
@@ -122,6 +105,14 @@ void Consumer::tick() {
     tick_.start(tick_interval, [this] { tick(); });
     if (!stopping_ && !revoked_) {
         for (const auto& [name, partition] : partitions_) rewind(*partition);
+    }
+    // A chunk is late only by the time in which it could have been read.
+    const bool reading = !stopping_ && !revoked_ && !cluster_fault_ && !group_fault_ && !unreadable_;
+    if (reading && !runs_have_ended_ && resources_.memory.has_room()) {
+        for (const auto& [name, partition] : partitions_) {
+            partition->wait_for_chunks(tick_interval, settings_.source.chunk_wait);
+            runs_have_ended_ = runs_have_ended_ || partition->has_ended_run();
+        }
     }
     advance();
 }
@@ -164,6 +155,10 @@ void Consumer::report() {
 void Consumer::read_records() {
     std::size_t count = 0;
     for (; count < records_at_once && !unreadable_ && resources_.memory.has_room(); ++count) {
+        if (runs_have_ended_) {
+            if (rejoin()) continue;
+            break;
+        }
         const Message message{rd_kafka_consume_queue(records_.get(), 0)};
         if (!message) break;
         take(*message);
@@ -184,19 +179,54 @@ void Consumer::take(const rd_kafka_message_t& message) {
     }
     if (!last_read_) return;
     if (!view(message, record_)) return hold(message, "its headers are malformed");
+    if (last_read_->needs_bookmark(record_)) fetch_bookmark(*last_read_, record_.offset);
     last_read_->add(record_, maker_);
+    runs_have_ended_ = runs_have_ended_ || last_read_->has_ended_run();
     const auto& batch = last_read_->filling();
     if (batch.size() >= settings_.batch.count || (!batch.empty() && batch.bytes() >= settings_.batch.size)) {
         cut(last_read_);
     }
 }
 
+/// Gives whether it got on. No other record is read meanwhile, as none may come between the pieces of a FlowFile.
+bool Consumer::rejoin() {
+    if (rejoiner_.is_busy()) {
+        auto piece = rejoiner_.next(settled_in(rejoiner_.partition()));
+        if (piece) listeners_.deliver(std::move(*piece));
+        return piece || !rejoiner_.is_busy();
+    }
+    const auto has_ended_run = [](const auto& entry) { return entry.second->has_ended_run(); };
+    const auto found = std::ranges::find_if(partitions_, has_ended_run);
+    runs_have_ended_ = found != partitions_.end();
+    if (!runs_have_ended_) return true;
+    for (const auto& [name, partition] : partitions_) {
+        if (!partition->filling().empty()) cut(partition);
+    }
+    rejoiner_.begin(found->second);
+    return true;
+}
+
+void Consumer::fetch_bookmark(Partition& partition, std::int64_t offset) {
+    if (partition.recall_token().stop_requested()) return;
+    const auto list = empty_partition_list();
+    const auto* entry = rd_kafka_topic_partition_list_add(list.get(), partition.topic().c_str(), partition.number());
+    if (rd_kafka_committed(handle_.get(), list.get(), patience_ms) != RD_KAFKA_RESP_ERR_NO_ERROR ||
+        entry->err != RD_KAFKA_RESP_ERR_NO_ERROR) {
+        return partition.read_again(offset);
+    }
+    const std::string_view metadata{static_cast<const char*>(entry->metadata), entry->metadata_size};
+    partition.resume_at(Bookmark::from(entry->offset, metadata).value_or(Bookmark{offset}));
+}
+
 void Consumer::cut(const std::shared_ptr<Partition>& partition) {
-    auto settled = [this, weak = std::weak_ptr{partition}](std::uint64_t serial, stream::Settlement settlement) {
+    listeners_.deliver(partition->cut(settled_in(partition)));
+}
+
+Partition::Settled Consumer::settled_in(const std::shared_ptr<Partition>& partition) {
+    return mailbox_.once([this, weak = std::weak_ptr{partition}](std::uint64_t serial, stream::Settlement settlement) {
         if (const auto owner = weak.lock()) owner->settle(serial, std::move(settlement));
         advance();
-    };
-    listeners_.deliver(partition->cut(mailbox_.once(std::move(settled))));
+    });
 }
 
 void Consumer::on_error(const rd_kafka_message_t& message) {
@@ -243,8 +273,14 @@ void Consumer::commit() {
     std::vector<std::shared_ptr<Partition>> due;
     for (const auto& [name, partition] : partitions_) {
         if (!partition->commit_due()) continue;
-        rd_kafka_topic_partition_list_add(offsets.get(), name.first.c_str(), name.second)->offset =
-            partition->begin_commit();
+        const auto bookmark = partition->begin_commit();
+        auto* entry = rd_kafka_topic_partition_list_add(offsets.get(), name.first.c_str(), name.second);
+        entry->offset = bookmark.offset();
+        if (const auto metadata = bookmark.metadata(); !metadata.empty()) {
+            // The list frees it.
+            entry->metadata = std::memcpy(rd_kafka_mem_malloc(nullptr, metadata.size()), metadata.data(), metadata.size());
+            entry->metadata_size = metadata.size();
+        }
         due.push_back(partition);
     }
     if (due.empty()) return;

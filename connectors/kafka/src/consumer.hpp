@@ -3,7 +3,7 @@
 #include <s2s/options.hpp>
 
 #include "handle.hpp"
-#include "partition.hpp"
+#include "rejoiner.hpp"
 #include "subscription.hpp"
 
 #include <map>
@@ -39,7 +39,6 @@ public:
     void stop(stream::Task drained);
 
 private:
-    using Message = Owned<rd_kafka_message_t, rd_kafka_message_destroy>;
     using Partitions = std::map<std::pair<std::string, std::int32_t>, std::shared_ptr<Partition>>;
 
     void tick();
@@ -50,7 +49,10 @@ private:
 
     void read_records();
     void take(const rd_kafka_message_t& message);
+    bool rejoin();
+    void fetch_bookmark(Partition& partition, std::int64_t offset);
     void cut(const std::shared_ptr<Partition>& partition);
+    Partition::Settled settled_in(const std::shared_ptr<Partition>& partition);
     void on_error(const rd_kafka_message_t& message);
     void hold(const rd_kafka_message_t& message, std::string_view reason);
     void rewind(Partition& partition);
@@ -77,6 +79,8 @@ private:
     Record record_;
     Partitions partitions_;
     std::shared_ptr<Partition> last_read_;
+    Rejoiner rejoiner_;
+    bool runs_have_ended_ = false;
 
     bool started_ = false;
     bool joined_ = false;

@@ -64,6 +64,47 @@ Error read_error(rd_kafka_resp_err_t code, std::string_view group, std::string_v
     }
 }
 
+Error topic_read_error(rd_kafka_resp_err_t code, std::string_view topic) {
+    const auto named = "topic " + core::in_quotes(topic);
+    switch (code) {
+        case RD_KAFKA_RESP_ERR__UNKNOWN_TOPIC:
+        case RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART: return unknown_topic(topic);
+        case RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED:
+            return {ErrorCode::forbidden, "Kafka does not let this user read " + named + ". Grant the ACL Read on it."};
+        default:
+            return {ErrorCode::server_error,
+                    "Kafka fails to read " + named + aside(rd_kafka_err2str(code)) + ". See the brokers' logs."};
+    }
+}
+
+Error missing_ledger(std::string_view topic) {
+    return {ErrorCode::unknown_topic, "Kafka has no topic " + core::in_quotes(topic) +
+                                          " for the route's ledger. Create it, with one partition, "
+                                          "cleanup.policy=delete and retention.ms=-1."};
+}
+
+Error transaction_error(rd_kafka_resp_err_t code, std::string_view id, std::string_view detail) {
+    const auto named = "the transactional id " + core::in_quotes(id);
+    switch (code) {
+        case RD_KAFKA_RESP_ERR__FENCED:
+        case RD_KAFKA_RESP_ERR_PRODUCER_FENCED:
+        case RD_KAFKA_RESP_ERR_INVALID_PRODUCER_EPOCH:
+            return {ErrorCode::cancelled, "Kafka has taken " + named +
+                                              " from this bridge, as another has taken over or a transaction lasted "
+                                              "too long. Nothing is lost or repeated."};
+        case RD_KAFKA_RESP_ERR_TRANSACTIONAL_ID_AUTHORIZATION_FAILED:
+            return {ErrorCode::forbidden, "Kafka does not let this user have " + named + ". Grant the ACL Write on it."};
+        case RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED:
+        case RD_KAFKA_RESP_ERR_CLUSTER_AUTHORIZATION_FAILED:
+            return {ErrorCode::forbidden, "Kafka does not let this user write" + aside(detail) +
+                                              ". Grant the ACL Write on the route's topics and its ledger."};
+        default:
+            return {ErrorCode::server_error, "Kafka fails a transaction of " + named + aside(detail) +
+                                                 ". See the brokers' logs, and check that there are as many brokers "
+                                                 "as transaction.state.log.replication.factor."};
+    }
+}
+
 Error connection_error(rd_kafka_resp_err_t code, std::string_view brokers, std::string_view detail) {
     const auto named = "Kafka at " + core::printable(brokers);
     switch (code) {

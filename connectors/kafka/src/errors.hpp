@@ -22,6 +22,14 @@ stream::Verdict verdict_on_report(rd_kafka_resp_err_t code);
 /// Why a group cannot read or commit. `detail` is librdkafka's text.
 Error read_error(rd_kafka_resp_err_t code, std::string_view group, std::string_view detail);
 
+/// Why a topic cannot be read, where no group is concerned.
+Error topic_read_error(rd_kafka_resp_err_t code, std::string_view topic);
+
+Error missing_ledger(std::string_view topic);
+
+/// Why a transaction could not be begun or committed. `detail` is librdkafka's text.
+Error transaction_error(rd_kafka_resp_err_t code, std::string_view id, std::string_view detail);
+
 /// Why no broker answers. `detail` is librdkafka's text.
 Error connection_error(rd_kafka_resp_err_t code, std::string_view brokers, std::string_view detail);
 

@@ -21,6 +21,16 @@ Handle& handle_in(void* opaque) {
 
 }  // namespace
 
+Event ask(rd_kafka_t* handle, int wait_ms,
+          const std::function<void(rd_kafka_AdminOptions_t*, rd_kafka_queue_t*)>& request) {
+    const Queue queue{rd_kafka_queue_new(handle)};
+    const Owned<rd_kafka_AdminOptions_t, rd_kafka_AdminOptions_destroy> options{
+        rd_kafka_AdminOptions_new(handle, RD_KAFKA_ADMIN_OP_ANY)};
+    rd_kafka_AdminOptions_set_request_timeout(options.get(), wait_ms, nullptr, 0);
+    request(options.get(), queue.get());
+    return Event{rd_kafka_queue_poll(queue.get(), 2 * wait_ms)};
+}
+
 WatchedQueue::WatchedQueue(rd_kafka_queue_t* queue, std::function<void()> wake)
     : queue_{queue}, wake_{std::move(wake)} {
     rd_kafka_queue_cb_event_enable(
@@ -85,6 +95,24 @@ Result<Metadata> Handle::metadata(rd_kafka_topic_t* topic) {
     if (!complaint_) complaint_ = connection_error(code, brokers_, rd_kafka_err2str(code));
     ask_again_at_ = std::chrono::steady_clock::now() + silence_lasts;
     return *complaint_;
+}
+
+Handle::FoundTopic Handle::look_up(const std::string& name) {
+    const auto error_for = rd_kafka_type(get()) == RD_KAFKA_PRODUCER ? write_error : topic_read_error;
+    Topic topic{rd_kafka_topic_new(get(), name.c_str(), nullptr)};
+    if (!topic) throw error_for(rd_kafka_last_error(), name);
+    const auto found = metadata(topic.get()).value();
+    const auto code = found->topic_cnt == 1 ? found->topics->err : RD_KAFKA_RESP_ERR__UNKNOWN_TOPIC;
+    if (code != RD_KAFKA_RESP_ERR_NO_ERROR) throw error_for(code, name);
+    return {std::move(topic), found->topics->partition_cnt};
+}
+
+void Handle::leave_group(rd_kafka_queue_t* events) const {
+    if (const OwnedError error{rd_kafka_consumer_close_queue(get(), events)}) return;
+    constexpr int step_ms = 10;
+    for (int waited = 0; waited < patience_ms && rd_kafka_consumer_closed(get()) == 0; waited += step_ms) {
+        const Owned<rd_kafka_message_t, rd_kafka_message_destroy> ignored{rd_kafka_consume_queue(events, step_ms)};
+    }
 }
 
 void Handle::on_error(rd_kafka_resp_err_t code, std::string_view text) {

@@ -37,6 +37,12 @@ inline std::span<rd_kafka_topic_partition_t> entries_of(const rd_kafka_topic_par
 /// The longest that one call keeps a handle's thread waiting for a broker.
 inline constexpr int patience_ms = 3000;
 
+using Event = Owned<rd_kafka_event_t, rd_kafka_event_destroy>;
+
+/// Makes one call of the admin API, and waits for its result. Null if none came.
+Event ask(rd_kafka_t* handle, int wait_ms,
+          const std::function<void(rd_kafka_AdminOptions_t*, rd_kafka_queue_t*)>& request);
+
 /// A queue that calls `wake`, on one of librdkafka's threads, whenever it stops being empty.
 class WatchedQueue {
 public:
@@ -69,6 +75,17 @@ public:
 
     /// Asks a broker about one topic, or with null about all. It blocks, and listeners may run meanwhile.
     Result<Metadata> metadata(rd_kafka_topic_t* topic);
+
+    struct FoundTopic {
+        Topic topic;
+        int partitions = 0;
+    };
+
+    /// As `metadata`, but it throws `Error`, also for a topic that is missing.
+    FoundTopic look_up(const std::string& name);
+
+    /// For a consumer that is about to be destroyed. It blocks for a bounded time, and serves `events` meanwhile.
+    void leave_group(rd_kafka_queue_t* events) const;
 
 private:
     static void destroy(rd_kafka_t* handle) { rd_kafka_destroy_flags(handle, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE); }

@@ -44,6 +44,12 @@ Number parse_number(std::string_view text, Number least, const char* what) {
 
 }  // namespace
 
+bool passes_as_attribute(const HeaderFilter& filter, std::string_view name) {
+    Scratch scratch;
+    const auto header = unescape_name(name, scratch);
+    return header ? passes(filter, header->name) : name.starts_with("kafka.") || passes(filter, name);
+}
+
 std::string origin_of(const FlowFileView& flow_file) {
     const auto part = [&](std::string_view name) { return core::printable(flow_file.attribute(name).value_or("?")); };
     return part(topic_name) + ":" + part(partition_name) + ":" + part(offset_name);
@@ -118,6 +124,10 @@ void RecordMaker::choose_place(const AttributesView& attributes) {
         throw Error{ErrorCode::bad_record, "its topic would be " + core::in_quotes(record_.topic) +
                                                ", which is not allowed. Mend the attribute in NiFi, or add a topic "
                                                "of that name to \"allow\"."};
+    }
+    if (!options_.topic.fixed() && matches_any(options_.reserved, record_.topic)) {
+        throw Error{ErrorCode::bad_record, "its topic would be " + core::in_quotes(record_.topic) +
+                                               ", which is for a ledger or for dead letters. Mend the attribute in NiFi."};
     }
     if (options_.key) {
         const auto text = render(*options_.key, attributes);

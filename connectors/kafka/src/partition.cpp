@@ -23,59 +23,130 @@ stream::Lane lane_of(std::string_view topic, std::int32_t partition) {
 Partition::Partition(std::string topic, std::int32_t number, core::Account memory)
     : topic_{std::move(topic)}, number_{number}, memory_{std::move(memory)}, reservation_{memory_.reserve(0)} {}
 
-void Partition::add(const Record& record, FlowFileMaker& maker) {
-    if (recall_.stop_requested()) return;
-    maker.append(record, filling_);
-    offsets_.push_back(record.offset);
-    reservation_.resize(core::memory_of(filling_));
+void Partition::resume_at(const Bookmark& bookmark) {
+    resumed_ = bookmark;
+    read_to_ = bookmark.next;
+    unfinished_ = {bookmark.open.begin(), bookmark.open.end()};
 }
 
-stream::Delivery Partition::cut(Function<void(std::uint64_t, stream::Settlement)> settled) {
-    const auto serial = first_serial_ + under_way_.size();
-    under_way_.push_back({std::exchange(offsets_, {})});
-    auto records = stream::share(std::exchange(filling_, {}), memory_);
+void Partition::read_again(std::int64_t offset) {
+    settle_at_once({{offset}, std::nullopt}, {.undelivered = {0}});
+    recall();
+}
+
+void Partition::add(const Record& record, FlowFileMaker& maker) {
+    if (recall_.stop_requested()) return;
+    const auto chunk = chunk_of(record);
+    read_to_ = std::max(record.offset + 1, resumed_.next);
+    bool is_new = record.offset >= resumed_.next;
+    for (auto& open = resumed_.open; !open.empty() && open.front() <= record.offset; open.erase(open.begin())) {
+        // If it is not this record, retention has removed it.
+        is_new = is_new || (chunk && open.front() == record.offset);
+        unfinished_.erase(open.front());
+    }
+    if (chunk) {
+        if (runs_.add(*chunk, record.offset, is_new)) unfinished_.insert(record.offset);
+    } else if (is_new) {
+        maker.append(record, filling_);
+        offsets_.push_back(record.offset);
+        reservation_.resize(core::memory_of(filling_));
+    }
+}
+
+stream::Delivery Partition::cut(Settled settled) {
+    const auto end = offsets_.back() + 1;
+    auto delivery = send_off({std::exchange(offsets_, {}), end}, std::exchange(filling_, {}), std::move(settled));
     reservation_.resize(0);
+    return delivery;
+}
+
+std::optional<Runs::Ended> Partition::take_ended_run() {
+    auto ended = runs_.take_ended();
+    if (!ended.needless) return ended;
+    settle_at_once({{}, read_to_, std::move(ended.firsts)}, {});
+    return std::nullopt;
+}
+
+stream::Delivery Partition::cut_piece(const Runs::Ended& ended, Batch piece, Settled settled) {
+    UnderWay under_way{{place_of(ended)}, std::nullopt};
+    if (const auto part = core::piece_of(piece); !part || part->last) {
+        under_way.end = read_to_;
+        under_way.firsts = ended.firsts;
+    }
+    auto delivery = send_off(std::move(under_way), std::move(piece), std::move(settled));
+    if (const auto& run = ended.run; !run.is_whole()) {
+        delivery.fault = Error{ErrorCode::bad_record,
+                               "it is only bytes " + std::to_string(run.begin) + " to " + std::to_string(run.end) +
+                                   " of a FlowFile of " + std::to_string(run.total) +
+                                   ", whose other chunks have not come. Check the route that writes them, the topic's "
+                                   "retention, and \"chunk_wait\"."};
+    }
+    return delivery;
+}
+
+/// A whole run stands where its last chunk does, and any other where the reading has got to.
+std::int64_t Partition::place_of(const Runs::Ended& ended) const {
+    return ended.run.is_whole() ? std::max(ended.run.last, resumed_.next) : read_to_.value();
+}
+
+stream::Delivery Partition::send_off(UnderWay under_way, Batch batch, Settled settled) {
+    const auto serial = first_serial_ + under_way_.size();
+    under_way_.push_back(std::move(under_way));
+    auto records = stream::share(std::move(batch), memory_);
     stream::Ack ack{records->size(), recall_.get_token(), [serial, settled = std::move(settled)](auto settlement) {
                         settled(serial, std::move(settlement));
                     }};
     return {std::move(records), std::move(ack), lane_of(topic_, number_)};
 }
 
+void Partition::settle_at_once(UnderWay under_way, stream::Settlement settlement) {
+    under_way_.push_back(std::move(under_way));
+    settle(first_serial_ + under_way_.size() - 1, std::move(settlement));
+}
+
 void Partition::settle(std::uint64_t serial, stream::Settlement settlement) {
     under_way_.at(serial - first_serial_).settlement.emplace(std::move(settlement));
     for (; !under_way_.empty() && under_way_.front().settlement; under_way_.pop_front(), ++first_serial_) {
-        const auto& offsets = under_way_.front().offsets;
-        auto& [undelivered, rejection, watchers] = *under_way_.front().settlement;
+        auto& oldest = under_way_.front();
+        auto& [undelivered, rejection, watchers] = *oldest.settlement;
         if (!first_given_back_ && undelivered.empty()) {
-            delivered_to_ = offsets.back() + 1;
+            for (const auto first : oldest.firsts) unfinished_.erase(first);
+            if (oldest.end) delivered_to_ = bookmark_at(*oldest.end);
             await_next_commit_.take_over(watchers);
             continue;
         }
         watchers.tell(stream::AckOutcome::returned);
         if (first_given_back_) continue;
-        first_given_back_ = offsets.at(undelivered.front());
-        if (undelivered.front() > 0) delivered_to_ = first_given_back_;
+        first_given_back_ = oldest.offsets.at(undelivered.front());
+        if (undelivered.front() > 0) delivered_to_ = bookmark_at(*first_given_back_);
         recall();
     }
+}
+
+Bookmark Partition::bookmark_at(std::int64_t next) const {
+    return {next, {unfinished_.begin(), unfinished_.lower_bound(next)}};
 }
 
 void Partition::recall() {
     recall_.request_stop();
     filling_ = {};
     offsets_.clear();
+    runs_ = {};
     reservation_.resize(0);
 }
 
-std::optional<std::int64_t> Partition::rewind_due() const noexcept {
-    return under_way_.empty() ? first_given_back_ : std::nullopt;
+std::optional<std::int64_t> Partition::rewind_due() const {
+    if (!under_way_.empty() || !first_given_back_) return std::nullopt;
+    return bookmark_at(*first_given_back_).offset();
 }
 
 void Partition::rewound() {
+    if (read_to_) resume_at(bookmark_at(*first_given_back_));
     first_given_back_.reset();
     recall_ = {};
 }
 
-std::int64_t Partition::begin_commit() {
+Bookmark Partition::begin_commit() {
     committing_ = delivered_to_;
     await_this_commit_.take_over(await_next_commit_);
     return committing_.value();

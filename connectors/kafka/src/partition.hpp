@@ -2,9 +2,11 @@
 
 #include <s2s/stream/connector.hpp>
 
-#include "mapping.hpp"
+#include "bookmark.hpp"
+#include "runs.hpp"
 
 #include <deque>
+#include <set>
 
 namespace s2s::kafka {
 
@@ -12,38 +14,65 @@ namespace s2s::kafka {
 /// The offset never passes a record that is not delivered.
 class Partition {
 public:
+    /// Hears a delivery's serial number, on any thread, to pass to `settle`.
+    using Settled = Function<void(std::uint64_t, stream::Settlement)>;
+
     Partition(std::string topic, std::int32_t number, core::Account memory);
 
     [[nodiscard]] const std::string& topic() const noexcept { return topic_; }
     [[nodiscard]] std::int32_t number() const noexcept { return number_; }
 
+    /// If so, `resume_at` or `read_again` must come before `add`: the group's offset may have a bookmark.
+    [[nodiscard]] bool needs_bookmark(const Record& record) const { return !read_to_ && chunk_of(record); }
+    void resume_at(const Bookmark& bookmark);
+    void read_again(std::int64_t offset);
+
     /// Drops the record while the partition is recalled, as it will then be read again.
     void add(const Record& record, FlowFileMaker& maker);
     [[nodiscard]] const Batch& filling() const noexcept { return filling_; }
 
-    /// Makes a delivery of what was added. `settled` hears its serial number, on any thread, to pass to `settle`.
-    stream::Delivery cut(Function<void(std::uint64_t, stream::Settlement)> settled);
+    /// Makes a delivery of what was added.
+    stream::Delivery cut(Settled settled);
+
+    /// Counts time in which a chunk could have been read.
+    void wait_for_chunks(stream::Duration passed, stream::Duration limit) { runs_.wait(passed, limit); }
+
+    /// While one has, nothing may be added. All that was added must be cut, and then each run must be taken, and be
+    /// cut piece by piece or else abandoned. Taking gives nothing for a run that needs no delivery.
+    [[nodiscard]] bool has_ended_run() const noexcept { return runs_.has_ended(); }
+    std::optional<Runs::Ended> take_ended_run();
+    stream::Delivery cut_piece(const Runs::Ended& ended, Batch piece, Settled settled);
+    void abandon(const Runs::Ended& ended) { read_again(place_of(ended)); }
+
     void settle(std::uint64_t serial, stream::Settlement settlement);
     [[nodiscard]] std::size_t under_way() const noexcept { return under_way_.size(); }
 
     /// Takes no more records, and asks for those under way back.
     void recall();
+    [[nodiscard]] std::stop_token recall_token() const noexcept { return recall_.get_token(); }
 
     /// The offset to read again from, once records were given back and all deliveries have ended.
-    [[nodiscard]] std::optional<std::int64_t> rewind_due() const noexcept;
+    [[nodiscard]] std::optional<std::int64_t> rewind_due() const;
     void rewound();
 
     [[nodiscard]] bool commit_due() const noexcept { return delivered_to_ != committed_; }
 
-    /// One at a time, and only when it is due. Gives the offset to commit.
-    std::int64_t begin_commit();
+    /// One at a time, and only when it is due. Gives what to commit.
+    Bookmark begin_commit();
     void end_commit();
 
 private:
     struct UnderWay {
-        std::vector<std::int64_t> offsets;
+        std::vector<std::int64_t> offsets;   ///< Where to go on if each record is given back.
+        std::optional<std::int64_t> end;     ///< Where to go on if none is. Nothing for a piece but the last.
+        std::vector<std::int64_t> firsts{};  ///< Of the runs that it finishes.
         std::optional<stream::Settlement> settlement{};
     };
+
+    stream::Delivery send_off(UnderWay under_way, Batch batch, Settled settled);
+    void settle_at_once(UnderWay under_way, stream::Settlement settlement);
+    [[nodiscard]] Bookmark bookmark_at(std::int64_t next) const;
+    [[nodiscard]] std::int64_t place_of(const Runs::Ended& ended) const;
 
     std::string topic_;
     std::int32_t number_;
@@ -55,9 +84,13 @@ private:
     std::uint64_t first_serial_ = 0;
     std::stop_source recall_;
     std::optional<std::int64_t> first_given_back_;
-    std::optional<std::int64_t> delivered_to_;
-    std::optional<std::int64_t> committing_;
-    std::optional<std::int64_t> committed_;
+    std::optional<std::int64_t> read_to_;
+    Runs runs_;
+    std::set<std::int64_t> unfinished_;  ///< Where the runs begin that are not yet delivered.
+    Bookmark resumed_;                   ///< Before its `next`, only its runs are read. Each leaves it as it is met.
+    std::optional<Bookmark> delivered_to_;
+    std::optional<Bookmark> committing_;
+    std::optional<Bookmark> committed_;
     stream::AckWatchers await_next_commit_;
     stream::AckWatchers await_this_commit_;
 };

@@ -17,6 +17,13 @@ constexpr std::uint64_t long_form = 0xFFFF;
 /// A notice must leave room for content in a topic with a low limit.
 constexpr std::size_t longest_reason = 600;
 
+/// Far above the attributes that any source passes on.
+constexpr std::size_t longest_head = 1U << 30U;
+
+[[noreturn]] void throw_altered() {
+    throw Error{ErrorCode::bad_record, "it is not a whole FlowFile v3 package, so something has altered it."};
+}
+
 void append_length(std::string& bytes, std::uint64_t length) {
     append_number(bytes, std::min(length, long_form), 2);
     if (length >= long_form) append_number(bytes, length, 4);
@@ -48,7 +55,7 @@ void add(Batch& letters, const Batch& records, std::size_t index, const Cause& c
                                                       {code, to_string(cause.error.code())},
                                                       {reason, why},
                                                       {route, cause.route},
-                                                      {id, cause.id},
+                                                      {id, cause.salt == 0 ? cause.id : hex},
                                                       {time, when},
                                                       {digest, hex}});
     auto package = encode_head(record.attributes, piece ? piece->total : record.content.size());
@@ -100,9 +107,7 @@ std::string encode_head(const AttributesView& attributes, std::uint64_t content_
 }
 
 std::optional<PackageHead> take_head(std::string_view& bytes) {
-    if (!magic.starts_with(bytes.substr(0, magic.size()))) {
-        throw Error{ErrorCode::bad_record, "it is not a FlowFile v3 package, so something has altered it."};
-    }
+    if (!magic.starts_with(bytes.substr(0, magic.size()))) throw_altered();
     auto rest = bytes.substr(std::min(magic.size(), bytes.size()));
     const auto count = take_length(rest);
     if (!count) return std::nullopt;
@@ -120,6 +125,36 @@ std::optional<PackageHead> take_head(std::string_view& bytes) {
     Batch holder;
     holder.add(attributes, "");
     return PackageHead{holder[0].attributes.to_owned(), *content_size};
+}
+
+Batch Unpacker::add(std::string_view bytes) {
+    if (done_) return {};
+    buffer_ += bytes;
+    if (!head_) {
+        std::string_view rest = buffer_;
+        head_ = take_head(rest);
+        if (!head_ && buffer_.size() > longest_head) throw_altered();
+        if (!head_) return {};
+        const auto head_size = buffer_.size() - rest.size();
+        if (head_size > package_size_ || head_->content_size != package_size_ - head_size) throw_altered();
+        buffer_.erase(0, head_size);
+    }
+    const auto total = head_->content_size;
+    const auto wanted = total <= max_whole_size_ ? total : std::min<std::uint64_t>(core::piece_size, total - offset_);
+    if (buffer_.size() < wanted) return {};
+    std::vector<AttributeView> attributes;
+    for (const auto& [name, value] : head_->attributes) {
+        if (keeps_(name)) attributes.emplace_back(name, value);
+    }
+    auto part = core::make_piece(attributes, total, offset_, std::string_view{buffer_}.substr(0, wanted));
+    buffer_.erase(0, wanted);
+    offset_ += wanted;
+    done_ = offset_ == total;
+    return part;
+}
+
+void Unpacker::finish() const {
+    if (!done_) throw_altered();
 }
 
 }  // namespace s2s::stream::letter

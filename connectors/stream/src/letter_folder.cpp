@@ -12,7 +12,7 @@
 #include <cstdio>
 #include <map>
 
-// A file is named after its letter's digest. It is a FlowFile v3 package of the letter, and so has the notice as its
+// A file is named after its letter's key. It is a FlowFile v3 package of the letter, and so has the notice as its
 // attributes and the record's own package as its content.
 
 namespace s2s::stream {
@@ -54,8 +54,8 @@ void make_folder(const fs::path& folder) {
     sync_folder(folder / "..");
 }
 
-fs::path file_of(const fs::path& folder, std::string_view digest, std::string_view ending) {
-    return folder / std::string{digest}.append(ending);
+fs::path file_of(const fs::path& folder, std::string_view key, std::string_view ending) {
+    return folder / std::string{key}.append(ending);
 }
 
 /// A file that gets its name only once it is whole.
@@ -110,7 +110,7 @@ public:
 
 private:
     void file(const FlowFileView& one, const core::Piece& piece) {
-        const auto target = file_of(folder_, one.attribute(letter::digest).value(), waiting_ending);
+        const auto target = file_of(folder_, letter::notice_in(one.attributes.to_owned()).value().key(), waiting_ending);
         if (piece.offset == 0) {
             draft_.reset();
             // So a batch that is too slow for its source gets further each time.
@@ -191,7 +191,7 @@ public:
     FolderBox(fs::path folder, Log log) : folder_{std::move(folder)}, log_{std::move(log)} {}
 
     std::vector<Entry> list(const Filter& wanted) override {
-        std::map<std::string, Entry> by_digest;
+        std::map<std::string, Entry> by_key;
         std::error_code failure;
         for (const auto& file : fs::directory_iterator{folder_, failure}) {
             const auto ending = file.path().extension();
@@ -199,18 +199,18 @@ public:
             try {
                 auto entry = entry_in(file.path());
                 if (!wanted(entry.notice)) continue;
-                const auto [known, added] = by_digest.try_emplace(entry.notice.digest, entry);
+                const auto [known, added] = by_key.try_emplace(entry.notice.key(), entry);
                 if (!entry.replayed) known->second = std::move(entry);
             } catch (const Error& error) {
                 log_(LogLevel::warning, "passes over " + core::in_quotes(file.path().native()) + ": " + error.what());
             }
-            check_count(by_digest.size());
+            check_count(by_key.size());
         }
         errno = failure.value();
         require(!failure || failure == std::errc::no_such_file_or_directory, "list", folder_);
         std::vector<Entry> entries;
-        entries.reserve(by_digest.size());
-        for (auto& [digest, entry] : by_digest) entries.push_back(std::move(entry));
+        entries.reserve(by_key.size());
+        for (auto& [key, entry] : by_key) entries.push_back(std::move(entry));
         std::ranges::stable_sort(entries, {}, [](const Entry& entry) -> const auto& { return entry.notice.time; });
         return entries;
     }
@@ -227,7 +227,7 @@ public:
 
     void mark_replayed(std::span<const Entry> entries) override {
         for (const auto& entry : entries) {
-            const auto replayed = file_of(folder_, entry.notice.digest, replayed_ending);
+            const auto replayed = file_of(folder_, entry.notice.key(), replayed_ending);
             require(std::rename(path_of(entry).c_str(), replayed.c_str()) == 0, "rename", path_of(entry));
         }
         sync_folder(folder_);
@@ -235,7 +235,7 @@ public:
 
 private:
     [[nodiscard]] fs::path path_of(const Entry& entry) const {
-        return file_of(folder_, entry.notice.digest, entry.replayed ? replayed_ending : waiting_ending);
+        return file_of(folder_, entry.notice.key(), entry.replayed ? replayed_ending : waiting_ending);
     }
 
     [[nodiscard]] Entry entry_in(const fs::path& path) const {

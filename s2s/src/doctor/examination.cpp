@@ -187,11 +187,12 @@ Task<void> Examination::check_ports(const std::vector<WantedPort>& wanted, Nodes
     if (wanted.empty()) {
         for (const auto& port : site.ports) co_await check_port(port, nodes, Level::warning);
     }
-    for (const auto& [name, type] : wanted) {
+    for (const auto& [name, type, exactly_once] : wanted) {
         const auto* input = type == PortType::output ? nullptr : port_called(site, name, PortType::input);
         const auto* output = type == PortType::input ? nullptr : port_called(site, name, PortType::output);
         if (input != nullptr) co_await check_port(*input, nodes, Level::failed);
         if (output != nullptr) co_await check_port(*output, nodes, Level::failed);
+        if (output != nullptr && exactly_once) co_await check_queues_into(*output);
         if (input == nullptr && output == nullptr) {
             add(Level::failed, "port", unknown_port(site, name, type, site_.agent->dialer()->identity()));
         }
@@ -208,6 +209,35 @@ Task<void> Examination::check_port(Port port, Nodes nodes, Level if_refused) {
     if (findings_.size() == before && !nodes.empty()) {
         ok("port", "The " + describe(port) + " is ready on " + counted(nodes.size(), "node") + ".");
     }
+}
+
+Task<void> Examination::check_queues_into(Port port) {
+    std::vector<json::Queue> queues;
+    for (const auto& url : directory_.addressing().urls()) {
+        const auto port_path = "/output-ports/" + port.id;
+        auto described = co_await attempt(site_.agent->get(url, port_path));
+        const auto group = described ? json::parse_parent_group(described.value()) : std::nullopt;
+        if (!group) continue;
+        const auto group_path = "/process-groups/" + *group + "/connections";
+        auto listed = co_await attempt(site_.agent->get(url, group_path));
+        if (listed) queues = json::parse_queues_into(listed.value(), port.id);
+        if (listed) break;
+    }
+    const auto into = "connection into the " + describe(port);
+    const auto warn = [&](std::string message) { findings_.push_back({Level::warning, "flow", std::move(message)}); };
+    if (queues.empty() || !std::ranges::all_of(queues, &json::Queue::readable)) {
+        warn("NiFi does not show each " + into + ". Check by hand that none is load balanced.");
+        co_return;
+    }
+    const auto before = findings_.size();
+    if (std::ranges::any_of(queues, &json::Queue::balanced)) {
+        warn("A " + into + " is load balanced. A FlowFile that changes node gets a new uuid, so exactly-once can " +
+             "repeat it. Balance an earlier connection instead.");
+    }
+    if (!std::ranges::all_of(queues, &json::Queue::first_in_first_out)) {
+        warn("A " + into + " keeps no order. If order matters, give it the FirstInFirstOutPrioritizer.");
+    }
+    if (findings_.size() == before) ok("flow", "Each " + into + " is first in, first out, and not load balanced.");
 }
 
 }  // namespace s2s::core

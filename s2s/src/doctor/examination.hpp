@@ -26,6 +26,7 @@ private:
     Task<void> greet(Target target);
     Task<void> check_ports(const std::vector<WantedPort>& wanted, Nodes nodes);
     Task<void> check_port(Port port, Nodes nodes, Level if_refused);
+    Task<void> check_queues_into(Port port);
 
     void ok(std::string check, std::string message);
     void add(Level level, std::string check, const Error& error);

@@ -89,4 +89,28 @@ std::optional<std::string> parse_identity(std::string_view text) {
     return identity;
 }
 
+std::optional<std::string> parse_parent_group(std::string_view text) {
+    const auto root = parse(text);
+    auto group = text_of(field(field(root, "component"), "parentGroupId"));
+    if (!is_plain_id(group)) return std::nullopt;
+    return group;
+}
+
+std::vector<Queue> parse_queues_into(std::string_view text, std::string_view port_id) {
+    const auto root = parse(text);
+    const auto* connections = field(root, "connections").if_array();
+    std::vector<Queue> queues;
+    if (connections == nullptr) return queues;
+    for (const auto& connection : *connections) {
+        if (text_of(field(connection, "destinationId")) != port_id) continue;
+        const auto& component = field(connection, "component");
+        const auto strategy = text_of(field(component, "loadBalanceStrategy"));
+        const auto* prioritizers = field(component, "prioritizers").if_array();
+        queues.push_back({component.is_object(), !strategy.empty() && strategy != "DO_NOT_LOAD_BALANCE",
+                          prioritizers != nullptr && !prioritizers->empty() &&
+                              text_of(prioritizers->front()).ends_with(".FirstInFirstOutPrioritizer")});
+    }
+    return queues;
+}
+
 }  // namespace s2s::core::json

@@ -15,4 +15,16 @@ std::optional<Response> parse_result(std::string_view text);
 /// The identity in an answer of `/flow/current-user`.
 std::optional<std::string> parse_identity(std::string_view text);
 
+/// The id of the group that has the port, in an answer of `/output-ports/ID`.
+std::optional<std::string> parse_parent_group(std::string_view text);
+
+struct Queue {
+    bool readable = false;
+    bool balanced = false;
+    bool first_in_first_out = false;
+};
+
+/// Those that lead into a port, in an answer of `/process-groups/ID/connections`.
+std::vector<Queue> parse_queues_into(std::string_view text, std::string_view port_id);
+
 }  // namespace s2s::core::json

@@ -25,6 +25,7 @@ struct Finding {
 struct WantedPort {
     std::string name{};            ///< Or its id.
     std::optional<PortType> type;  ///< Nothing means either.
+    bool exactly_once = false;     ///< If so, the connections into it are looked at too.
 };
 
 /// Walks from the settings to every peer and port, and stops where going on makes no sense. It does not throw for

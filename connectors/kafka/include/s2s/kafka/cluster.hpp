@@ -2,7 +2,8 @@
 
 #include <s2s/kafka/options.hpp>
 #include <s2s/options.hpp>
-#include <s2s/stream/connector.hpp>
+#include <s2s/stream/journal.hpp>
+#include <s2s/stream/letter_box.hpp>
 
 #include <memory>
 #include <vector>
@@ -17,7 +18,7 @@ class Cluster {
 public:
     Cluster(ClusterOptions options, stream::Log log);
 
-    /// Waits for its threads, so its sources and sinks must be gone.
+    /// Waits for its threads, so all that it made must be gone.
     ~Cluster();
 
     /// These two throw `bad_config` for properties that librdkafka refuses. They do not wait for a broker.
@@ -25,6 +26,14 @@ public:
     [[nodiscard]] std::unique_ptr<stream::Source> source(SourceOptions options, BatchLimits batch, std::size_t prefetch,
                                                          const stream::Resources& resources);
     [[nodiscard]] std::unique_ptr<stream::Sink> sink(SinkOptions options, const stream::Resources& resources);
+
+    /// Its journals write through a producer of their own. It throws as those do.
+    [[nodiscard]] std::unique_ptr<stream::JournalStore> journals(LedgerOptions ledger, SinkOptions records,
+                                                                 std::optional<SinkOptions> dead_letters,
+                                                                 const stream::Resources& resources);
+
+    /// The dead letters in a topic. Not for the runtime's thread.
+    [[nodiscard]] std::unique_ptr<stream::LetterBox> letter_box(std::string topic);
 
 private:
     ClusterOptions options_;

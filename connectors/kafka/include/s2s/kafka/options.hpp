@@ -25,6 +25,9 @@ struct HeaderFilter {
     std::vector<stream::NamePattern> exclude{};
 };
 
+/// Whether the filter passes the header that this attribute was made from, if it was.
+bool passes_as_attribute(const HeaderFilter& filter, std::string_view name);
+
 /// Where a group that has no offset for a partition begins.
 struct Start {
     enum class From { earliest, latest, time };
@@ -38,6 +41,9 @@ struct SourceOptions {
     std::string group{};
     Start start{};
     HeaderFilter headers{};
+    std::vector<stream::NamePattern> reserved{};  ///< Topics that a pattern does not match.
+    /// How long a set of chunks may go without its next one.
+    std::chrono::milliseconds chunk_wait = std::chrono::hours{1};
 };
 
 struct SinkOptions {
@@ -47,6 +53,13 @@ struct SinkOptions {
     std::optional<stream::Template> partition{};  ///< Without it, the key decides.
     std::optional<stream::Template> timestamp{};  ///< Milliseconds since 1970. Without it, the time of writing.
     HeaderFilter headers{};
+    std::vector<stream::NamePattern> reserved{};  ///< What a computed topic may not be, whatever `allow` says.
+    bool chunk = false;                           ///< Cuts up what is too large for one record.
+};
+
+struct LedgerOptions {
+    std::string topic{};
+    std::string owner{};  ///< The transactional id, and the group that chooses who uses it.
 };
 
 }  // namespace s2s::kafka

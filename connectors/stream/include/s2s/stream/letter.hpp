@@ -4,6 +4,7 @@
 #include <s2s/error.hpp>
 #include <s2s/stream/executor.hpp>
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -34,7 +35,6 @@ struct Cause {
 /// Adds the letter for one record. If `records` is a piece, then `letters` must be empty and becomes a piece too.
 void add(Batch& letters, const Batch& records, std::size_t index, const Cause& cause);
 
-/// What tells of a letter: the same for all copies of it.
 struct Notice {
     std::string route{};
     std::string id{};
@@ -42,6 +42,9 @@ struct Notice {
     std::string reason{};
     std::string time{};
     std::string digest{};
+
+    /// Two routes may have rejected one record.
+    [[nodiscard]] std::string key() const { return route + '.' + digest; }
 };
 
 /// Nothing, if it is no letter. Throws `bad_record` for one of another version.
@@ -61,5 +64,28 @@ std::string encode_head(const AttributesView& attributes, std::uint64_t content_
 
 /// Removes the head from the front of `bytes`. Nothing, if they end inside it. Throws `bad_record`.
 std::optional<PackageHead> take_head(std::string_view& bytes);
+
+/// Turns the bytes of one package, cut anywhere, into its record: whole, or else as pieces. It throws `bad_record`.
+class Unpacker {
+public:
+    /// The record gets only the attributes that `keeps` passes.
+    Unpacker(std::uint64_t package_size, std::size_t max_whole_size, std::function<bool(std::string_view)> keeps)
+        : package_size_{package_size}, max_whole_size_{max_whole_size}, keeps_{std::move(keeps)} {}
+
+    /// Gives the record or its next piece, if that is complete now. Call it with no bytes until it gives nothing.
+    Batch add(std::string_view bytes);
+
+    /// After the last bytes.
+    void finish() const;
+
+private:
+    std::uint64_t package_size_;
+    std::size_t max_whole_size_;
+    std::function<bool(std::string_view)> keeps_;
+    std::optional<PackageHead> head_;
+    std::string buffer_;
+    std::uint64_t offset_ = 0;
+    bool done_ = false;
+};
 
 }  // namespace s2s::stream::letter

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "config/config.hpp"
+
+#include <algorithm>
+
+namespace s2s::bridge {
+
+/// How the config's `memory` is shared out.
+struct MemoryPlan {
+    std::size_t prefetch = 0;  ///< For each route that reads Kafka.
+    std::size_t budget = 0;
+    std::size_t per_route = 0;
+};
+
+inline bool reads_kafka(const Route& route) {
+    return std::holds_alternative<TopicToPort>(route.direction);
+}
+
+inline MemoryPlan plan_memory(const Config& config) {
+    const auto consumers = static_cast<std::size_t>(std::ranges::count_if(config.routes, reads_kafka));
+    // A third goes to librdkafka's read-ahead, which can reach twice the prefetch.
+    const auto read_ahead = consumers == 0 ? 0 : config.memory / 3;
+    constexpr std::size_t max_prefetch = 512U << 20U;
+    const auto budget = config.memory - read_ahead;
+    // A route that is stuck leaves the others half.
+    return {.prefetch = std::min(read_ahead / 2 / std::max<std::size_t>(consumers, 1), max_prefetch),
+            .budget = budget,
+            .per_route = config.routes.size() == 1 ? budget : budget / 2};
+}
+
+}  // namespace s2s::bridge

@@ -1,0 +1,102 @@
+#include "reader.hpp"
+
+#include <s2s/core/text.hpp>
+
+#include "errors.hpp"
+
+namespace s2s::kafka {
+namespace {
+
+Conf reader_conf(const ClusterOptions& cluster, std::size_t prefetch) {
+    // A fetch that waits at the end of one partition would hold up the start of the next.
+    const Properties fixed{{"enable.auto.commit", "false"},   {"enable.auto.offset.store", "false"},
+                           {"auto.offset.reset", "earliest"}, {"isolation.level", "read_committed"},
+                           {"enable.partition.eof", "true"},  {"fetch.wait.max.ms", "20"}};
+    return make_conf(cluster, prefetch_properties(prefetch), fixed);
+}
+
+Bytes bytes_at(const void* data, std::size_t size) noexcept {
+    if (data == nullptr) return std::nullopt;
+    return std::string_view{static_cast<const char*>(data), size};
+}
+
+}  // namespace
+
+Properties prefetch_properties(std::size_t prefetch) {
+    // The limit in bytes counts only values, so the one on records stands in for keys, headers and bookkeeping.
+    const auto kibibytes = std::max<std::size_t>(prefetch >> 10U, 1);
+    Properties properties{{"queued.max.messages.kbytes", std::to_string(kibibytes)},
+                          {"queued.min.messages", std::to_string(kibibytes * 2)}};
+    if (refills_promptly()) properties.emplace_back("fetch.queue.backoff.ms", "10");
+    return properties;
+}
+
+bool view(const rd_kafka_message_t& message, Record& record) {
+    const auto timestamp = rd_kafka_message_timestamp(&message, nullptr);
+    record.topic = rd_kafka_topic_name(message.rkt);
+    record.partition = message.partition;
+    record.offset = message.offset;
+    record.timestamp = timestamp < 0 ? std::nullopt : std::optional{timestamp};
+    record.key = bytes_at(message.key, message.key_len);
+    record.value = bytes_at(message.payload, message.len);
+    record.headers.clear();
+
+    rd_kafka_headers_t* headers = nullptr;
+    if (const auto code = rd_kafka_message_headers(&message, &headers)) return code == RD_KAFKA_RESP_ERR__NOENT;
+    const char* name = nullptr;
+    const void* value = nullptr;
+    std::size_t size = 0;
+    while (rd_kafka_header_get_all(headers, record.headers.size(), &name, &value, &size) == 0) {
+        record.headers.push_back({name, bytes_at(value, size)});
+    }
+    return true;
+}
+
+Reader::Reader(const ClusterOptions& cluster, std::size_t prefetch, stream::Executor& thread, stream::Log log,
+               std::function<void()> wake)
+    : handle_{RD_KAFKA_CONSUMER, reader_conf(cluster, prefetch), thread, std::move(log), {}},
+      queue_{rd_kafka_queue_new(handle_.get()), std::move(wake)} {}
+
+int Reader::partition_count(const std::string& topic) {
+    return handle_.look_up(topic).partitions;
+}
+
+void Reader::start(const std::string& topic, std::int32_t partition, std::int64_t offset) {
+    stop();
+    // With the leader known, the first fetch need not wait for librdkafka's next round of questions.
+    auto found = handle_.look_up(topic);
+    if (rd_kafka_consume_start_queue(found.topic.get(), partition, offset, queue_.get()) != 0) {
+        throw topic_read_error(rd_kafka_last_error(), topic);
+    }
+    topic_ = std::move(found.topic);
+    partition_ = partition;
+}
+
+void Reader::stop() {
+    message_.reset();
+    at_end_ = false;
+    if (!topic_) return;
+    rd_kafka_consume_stop(topic_.get(), partition_);
+    while (const Message stale{rd_kafka_consume_queue(queue_.get(), 0)}) {
+    }
+    topic_.reset();
+}
+
+const Record* Reader::next(int wait_ms) {
+    at_end_ = false;
+    for (;;) {
+        message_.reset(rd_kafka_consume_queue(queue_.get(), wait_ms));
+        if (!message_) return nullptr;
+        switch (message_->err) {
+            case RD_KAFKA_RESP_ERR_NO_ERROR:
+                if (!view(*message_, record_)) record_.headers.clear();
+                return &record_;
+            case RD_KAFKA_RESP_ERR__PARTITION_EOF: at_end_ = true; return nullptr;
+            case RD_KAFKA_RESP_ERR__TRANSPORT:
+            case RD_KAFKA_RESP_ERR__TIMED_OUT: wait_ms = 0; break;
+            default: throw topic_read_error(message_->err, rd_kafka_topic_name(topic_.get()));
+        }
+    }
+}
+
+}  // namespace s2s::kafka
