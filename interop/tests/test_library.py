@@ -86,16 +86,23 @@ def damage(data):
 
 @pytest.mark.launched_servers
 @both_transports
-def test_damaged_data_is_never_committed(command, nifi, transport):
+def test_damaged_data_is_never_committed(command, nifi, transport, tmp_path):
     echo = nifi.echo()
     with Relay(nifi.raw_port if transport == "raw" else nifi.web_port, upstream=damage, downstream=damage) as relay:
         s2s = relayed(command, nifi, relay, transport)
-        pushed = s2s.run("send", echo.input.name, stdin="intact", status=1)
+        pushed = s2s.run("send", echo.input.name, stdin="intact", status=3)
         assert "[checksum_mismatch]" in pushed.stderr
         assert echo.queued() == 0
 
         echo.put([FlowFile(b"intact")])
-        assert "[checksum_mismatch]" in s2s.run("receive", echo.output.name, status=1).stderr
+        assert "[checksum_mismatch]" in s2s.run("receive", echo.output.name, "--folder", tmp_path, status=3).stderr
+        assert list(tmp_path.iterdir()) == []
+
+        # Over HTTP the checksum is compared only at the commit, when standard output already has the data.
+        status, output = {"raw": (3, ""), "http": (1, "broken")}[transport]
+        pulled = s2s.run("receive", echo.output.name, status=status)
+        assert "[checksum_mismatch]" in pulled.stderr
+        assert (pulled.stdout, "Discard it" in pulled.stderr) == (output, bool(output))
     assert echo.take(1)[0].content == b"intact"
 
 

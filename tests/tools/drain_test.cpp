@@ -37,6 +37,7 @@ struct Script {
     std::string name{};
     bool breaks_inside = false;
     std::optional<Error> commit_error{};
+    std::optional<Error> read_error{};
 };
 
 class ScriptedSite final : public core::Site {
@@ -61,6 +62,7 @@ private:
         ScriptedPull(ScriptedSite& site, Script script) : site_{site}, script_{std::move(script)} {}
 
         void read(Callback<core::Part> done) override {
+            if (script_.read_error) return done(*script_.read_error);
             if (script_.name.empty()) return done(core::Part{.last = true});
             if (std::exchange(has_read_, true)) return done(Error{ErrorCode::connection_lost, "Gone."});
             const AttributeView name{"filename", script_.name};
@@ -91,7 +93,10 @@ protected:
     std::string drain_to(const std::unique_ptr<Destination>& destination) {
         Console console{false};
         const Interrupt interrupt;
-        return failure_of([&] { Drain{site, request, *destination, interrupt, console}.run(); });
+        Drain drain{site, request, *destination, interrupt, console};
+        auto failure = failure_of([&] { drain.run(); });
+        spoiled = drain.has_spoiled_output();
+        return failure;
     }
     std::string drain_to_folder() { return drain_to(to_folder(scratch.path(), *request.framing)); }
     std::string drain_to_stream() {
@@ -103,6 +108,7 @@ protected:
     ScratchFolder scratch;
     ScriptedSite site;
     ReceiveRequest request;
+    bool spoiled = false;
 };
 
 TEST_F(Draining, NiFiIsToldOnlyOfWhatIsStored) {
@@ -155,7 +161,24 @@ TEST_F(Draining, NothingFollowsDamageOnAStream) {
         site.scripts = {script, {"b"}};
         EXPECT_THAT(drain_to_stream(), HasSubstr("Discard it."));
         EXPECT_EQ(site.scripts.size(), 1);
+        EXPECT_TRUE(spoiled);
     }
+}
+
+TEST_F(Draining, DamageThatNeverGotOutIsRetried) {
+    site.scripts = {{"a"}, {.read_error = mismatch}, {"b"}};
+    EXPECT_EQ(drain_to_stream(), "no failure");
+    site.scripts = {{"c"}, {.read_error = mismatch}, {"d"}};
+    EXPECT_EQ(drain_to(to_command("cat >> '" + scratch.path("out") + "'", *request.framing, {})), "no failure");
+    EXPECT_THAT(scratch.files(), ElementsAre(Pair("out", "abcd")));
+    EXPECT_FALSE(spoiled);
+}
+
+TEST_F(Draining, NothingFollowsDamageThatACommandHasSeen) {
+    request.retry_for = 1min;
+    site.scripts = {{.name = "a", .commit_error = mismatch}, {"b"}};
+    EXPECT_THAT(drain_to(to_command("true", *request.framing, {})), HasSubstr("Discard it."));
+    EXPECT_TRUE(spoiled);
 }
 
 TEST_F(Draining, RetriesEnd) {

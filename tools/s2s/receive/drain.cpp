@@ -115,6 +115,7 @@ void Drain::commit(std::uint64_t count) {
 void Drain::recover_from(const Error& error) {
     pull_.reset();
     if (!destination_.abort(error.code() == ErrorCode::checksum_mismatch)) {
+        has_spoiled_output_ = true;
         throw Error{error.code(),
                     std::string{error.what()} + " The end of what was handed on is damaged or incomplete. Discard it.",
                     error.outcome()};

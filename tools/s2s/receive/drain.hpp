@@ -26,6 +26,9 @@ public:
     [[nodiscard]] std::uint64_t received() const noexcept { return received_; }
     [[nodiscard]] std::optional<Transport> transport() const noexcept { return transport_; }
 
+    /// Whether `run` failed after something damaged or incomplete had got out.
+    [[nodiscard]] bool has_spoiled_output() const noexcept { return has_spoiled_output_; }
+
 private:
     [[nodiscard]] core::PullOptions options_after(std::uint64_t received) const;
     [[nodiscard]] bool is_finished() const noexcept;
@@ -44,6 +47,7 @@ private:
     std::uint64_t received_ = 0;
     std::uint64_t bytes_ = 0;
     std::optional<Transport> transport_;
+    bool has_spoiled_output_ = false;
 };
 
 }  // namespace s2s::cli

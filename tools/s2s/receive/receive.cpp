@@ -54,6 +54,8 @@ ExitStatus receive(const Session& session, const ReceiveRequest& request) {
     attempt([&] { destination->close(); });
     if (failure) session.console.report(*failure);
     if (!failure || session.console.json()) summarize(drain, request, session.console);
+    // A script that was told to try again would keep the bad part, and append to it.
+    if (drain.has_spoiled_output()) return ExitStatus::failure;
     return failure ? exit_status_for(*failure) : ExitStatus::done;
 }
 

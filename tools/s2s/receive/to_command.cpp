@@ -95,6 +95,7 @@ public:
         if (!waiting_) return;
         waiting_->file().seek(0);
         std::array variables{"S2S_FILENAME=" + file_name_, "S2S_UUID=" + uuid_};
+        has_run_ = true;
         const auto end = wait_for(start_shell(command_, waiting_->file(), variables), abandon_);
         waiting_.reset();
         if (end.si_code == CLD_EXITED && end.si_status == 0) return;
@@ -103,9 +104,11 @@ public:
                                              uuid_ + " (" + file_name_ + "), which stays in NiFi."};
     }
 
+    void committed() override { has_run_ = false; }
+
     bool abort(bool damaged) override {
         waiting_.reset();
-        return !damaged;
+        return !(std::exchange(has_run_, false) && damaged);
     }
 
 private:
@@ -115,6 +118,7 @@ private:
     std::optional<RecordFile> waiting_;
     std::string file_name_;
     std::string uuid_;
+    bool has_run_ = false;  ///< In this transaction.
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "receive/destination.hpp"
 
+#include <utility>
+
 namespace s2s::cli {
 namespace {
 
@@ -10,6 +12,7 @@ public:
 
     void write(const FlowFileView& flow_file, const core::Piece& piece) override {
         writer_->write(flow_file, piece);
+        has_written_ = true;
         is_inside_flow_file_ = !piece.last;
     }
 
@@ -18,7 +21,11 @@ public:
         if (stream_.size()) stream_.sync();
     }
 
-    bool abort(bool damaged) override { return !damaged && !is_inside_flow_file_; }
+    void committed() override { has_written_ = false; }
+
+    bool abort(bool damaged) override {
+        return !(std::exchange(has_written_, false) && damaged) && !is_inside_flow_file_;
+    }
 
     void close() override {
         writer_->finish();
@@ -29,6 +36,7 @@ private:
     File stream_;
     Output output_;
     std::unique_ptr<Writer> writer_;
+    bool has_written_ = false;  ///< In this transaction.
     bool is_inside_flow_file_ = false;
 };
 
