@@ -127,7 +127,9 @@ def test_fetch_content_takes_the_library_alone(nifi, tmp_path):
     run(*git, "add", ".")
     run(*git, "commit", "--message=The library")
 
-    options = [f"-DREPOSITORY={origin.as_uri()}", "-DS2S_USE_ISAL=OFF", *without("CLI11", "GTest", "PkgConfig")]
+    # pkg-config is what finds librdkafka. CMake's own FindOpenSSL breaks if the package is disabled like the others.
+    lacking = [*without("CLI11", "GTest"), "-DPKG_CONFIG_EXECUTABLE=/bin/false", "-DS2S_USE_ISAL=OFF"]
+    options = [f"-DREPOSITORY={origin.as_uri()}", *lacking]
     cache = {"CMAKE_CXX_COMPILER_LAUNCHER": "ccache", "CCACHE_BASEDIR": tmp_path}
     build(EXAMPLES / "fetch_content", tmp_path / "build", *options, env=cache, timeout=800)
 
