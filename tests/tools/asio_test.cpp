@@ -79,12 +79,12 @@ TEST_F(Asio, TerminalCancellationEndsAWait) {
     EXPECT_FALSE(signal.slot().has_handler());
 }
 
-TEST_F(Asio, CommittingNothingCompletesOnTheLoopAndNotInsideTheCall) {
+TEST_F(Asio, CommittingWhatWasNotReceivedFailsOnTheLoopAndNotInsideTheCall) {
     ReceivedBatch empty;
     async_commit(loop.get_executor(), empty, recording_handler());
     EXPECT_EQ(code, "not called");
     loop.run();
-    EXPECT_EQ(code, "none");
+    EXPECT_EQ(code, "misuse");
 }
 
 }  // namespace

@@ -31,19 +31,19 @@ ReceivedBatch::~ReceivedBatch() = default;
 
 namespace {
 
-[[noreturn]] void refuse_unreceived() {
-    throw Error{ErrorCode::misuse, "This batch did not come from receive, or has been moved from."};
+Error unreceived() {
+    return {ErrorCode::misuse, "This batch did not come from receive, or has been moved from."};
 }
 
 }  // namespace
 
 void ReceivedBatch::commit() {
-    if (!state_) refuse_unreceived();
+    if (!state_) throw unreceived();
     core::wait_for<void>([&](auto done) { state_->pull->commit(std::move(done)); });
 }
 
 void ReceivedBatch::async_commit(Callback<void> done) {
-    if (!state_) refuse_unreceived();
+    if (!state_) return done(unreceived());
     // The callback may destroy this batch before the call returns.
     const auto state = state_;
     state->pull->commit([held = state, done = std::move(done)](Result<void> result) mutable {
@@ -53,7 +53,7 @@ void ReceivedBatch::async_commit(Callback<void> done) {
 }
 
 ReceivedBatch ReceivedBatch::commit_and_receive() {
-    if (!state_) refuse_unreceived();
+    if (!state_) throw unreceived();
     std::shared_ptr<State> next;
     core::wait_for<void>([&](auto done) {
         next = std::make_shared<State>(state_->pull->commit_and_pull(std::move(done)), state_->stop);
