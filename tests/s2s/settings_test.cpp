@@ -38,7 +38,7 @@ TEST(Urls, LeadToTheApiFromAnyPage) {
 
 TEST(Urls, AreRefusedWithoutShowingAPassword) {
     for (const auto* url : {"", "nifi:8443", "ftp://h", "http://h:0", "http://h:99999", "http://a,https://b",
-                            "https://me:hunter2@h", "htps://me:hunter2@h"}) {
+                            "https://me:hunter2@h", "htps://me:hunter2@h", "https://me:hunter2,x@h"}) {
         const auto error = error_of([&] { return parse_urls(url); });
         EXPECT_EQ(error.code(), ErrorCode::bad_config);
         EXPECT_THAT(error.what(), testing::Not(HasSubstr("hunter2")));

@@ -41,13 +41,13 @@ std::string api_path_of(std::string path) {
     return path + "/nifi-api";
 }
 
-Endpoint parse_url(std::string_view text) {
+Endpoint parse_url(std::string_view text, std::string_view shown) {
     const auto parsed = boost::urls::parse_uri(text.substr(0, text.find_first_of("?#")));
     const auto scheme = parsed ? parsed->scheme_id() : boost::urls::scheme::none;
     const bool secure = scheme == boost::urls::scheme::https;
     const auto address = parsed ? address_of(parsed->authority(), secure ? 443 : 80) : std::nullopt;
     if ((!secure && scheme != boost::urls::scheme::http) || !address || !is_host(address->host)) {
-        refuse(without_login(text) + " is not a URL of NiFi. Write it like https://nifi.example.com:8443/nifi.");
+        refuse(without_login(shown) + " is not a URL of NiFi. Write it like https://nifi.example.com:8443/nifi.");
     }
     if (parsed->has_userinfo()) refuse("a login does not belong in the URL. Set user and password instead.");
     return {*address, *address, secure, api_path_of(std::string{parsed->encoded_path()})};
@@ -88,7 +88,8 @@ std::string Endpoint::url() const {
 std::vector<Endpoint> parse_urls(std::string_view list) {
     std::vector<Endpoint> urls;
     for (const auto item : split_list(list)) {
-        auto url = parse_url(item);
+        // A comma in a password would leave its first half in an item with no @.
+        auto url = parse_url(item, list.find('@') == std::string_view::npos ? item : list);
         if (!urls.empty() && url.secure != urls.front().secure) {
             refuse("the URLs mix http and https. All nodes of one NiFi use the same.");
         }
