@@ -1,5 +1,6 @@
 #pragma once
 
+#include <s2s/core/owned.hpp>
 #include <s2s/kafka/properties.hpp>
 
 #include <librdkafka/rdkafka.h>
@@ -14,16 +15,7 @@
 
 namespace s2s::bridge {
 
-template <auto Destroy>
-struct Destroyer {
-    template <class T>
-    void operator()(T* object) const noexcept {
-        Destroy(object);
-    }
-};
-
-template <class T, auto Destroy>
-using Owned = std::unique_ptr<T, Destroyer<Destroy>>;
+using core::Owned;
 
 /// A librdkafka handle for blocking questions, which keeps the errors that librdkafka would only log.
 class KafkaClient {

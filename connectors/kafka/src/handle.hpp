@@ -1,5 +1,6 @@
 #pragma once
 
+#include <s2s/core/owned.hpp>
 #include <s2s/kafka/properties.hpp>
 #include <s2s/stream/connector.hpp>
 #include <s2s/stream/mailbox.hpp>
@@ -10,15 +11,7 @@
 
 namespace s2s::kafka {
 
-template <auto destroy>
-struct Destroyer {
-    template <class T>
-    void operator()(T* object) const noexcept {
-        destroy(object);
-    }
-};
-template <class T, auto destroy>
-using Owned = std::unique_ptr<T, Destroyer<destroy>>;
+using core::Owned;
 
 using Topic = Owned<rd_kafka_topic_t, rd_kafka_topic_destroy>;
 using Queue = Owned<rd_kafka_queue_t, rd_kafka_queue_destroy>;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <s2s/core/owned.hpp>
+
 #include <openssl/bio.h>
 #include <openssl/err.h>
 #include <openssl/evp.h>
@@ -9,17 +11,6 @@
 #include <string>
 
 namespace s2s::core {
-
-template <auto Free>
-struct Freeing {
-    template <class T>
-    void operator()(T* pointer) const noexcept {
-        Free(pointer);
-    }
-};
-
-template <class T, auto Free>
-using Owned = std::unique_ptr<T, Freeing<Free>>;
 
 using OwnedBio = Owned<BIO, BIO_free>;
 using OwnedCertificate = Owned<X509, X509_free>;
