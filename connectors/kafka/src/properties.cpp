@@ -19,7 +19,7 @@ constexpr std::string_view for_durability =
     "is set by the bridge, so that nothing is acknowledged too early. Remove it.";
 constexpr std::string_view for_order = "is set by the bridge, to keep records in order. Remove it.";
 constexpr std::string_view for_offsets = "is set by the bridge, which moves offsets only after delivery. Remove it.";
-constexpr std::string_view for_timeouts = "is set by the bridge, which gives data back after max_hold. Remove it.";
+constexpr std::string_view for_timeouts = "is set by the bridge, which retries a write that times out. Remove it.";
 constexpr std::string_view use_brokers = "has its own key. Write the addresses under \"brokers\".";
 
 constexpr auto reserved = std::to_array<Reserved>({
