@@ -44,3 +44,7 @@ if(NOT S2S_SANITIZE)
     find_library(JEMALLOC_LIBRARY jemalloc REQUIRED)
     target_link_libraries(s2s-bridge PRIVATE -Wl,--push-state,--no-as-needed ${JEMALLOC_LIBRARY} -Wl,--pop-state)
 endif()
+
+if(S2S_INSTALL)
+    install(TARGETS s2s-bridge RUNTIME COMPONENT bridge)
+endif()

@@ -47,7 +47,7 @@ def assert_greets(program, nifi, env=None):
 def prefix(programs, tmp_path_factory):
     """An installed copy, moved after it was installed."""
     folder = tmp_path_factory.mktemp("install")
-    for component in ("library", "cli"):
+    for component in ("library", "cli", "bridge"):
         run("cmake", "--install", programs.build_dir, "--prefix", folder / "first", "--component", component)
     return (folder / "first").rename(folder / "moved")
 
@@ -105,6 +105,12 @@ def test_the_shared_library_has_a_version_and_exports_what_is_public(prefix, lib
 
     public = re.compile(r"(typeinfo for |typeinfo name for |vtable for )?s2s::(?!core::|c_api::|\w+::State::)")
     assert [symbol for symbol in exported - declared if not public.match(symbol) or "boost::" in symbol] == []
+
+
+def test_the_installed_bridge_runs(prefix):
+    config = REPOSITORY / "interop/demo/bridge.yaml"
+    env = {"NIFI_URL": "http://localhost:1", "KAFKA_BROKERS": "localhost:1"}
+    assert run(prefix / "bin/s2s-bridge", "check", config, env=env) == f"{config}: 2 routes, no faults\n"
 
 
 def test_each_header_stands_alone_and_only_the_adapter_needs_boost(prefix):
