@@ -110,7 +110,7 @@ def programs() -> Programs:
 
 @pytest.fixture
 def command(programs: Programs) -> Callable[..., Command]:
-    """`command(nifi, transport="raw")` gives `s2s` for that server. For a secure one, it has the client's certificate."""
+    """`command(nifi, transport="raw")` gives `s2s` for that server. For a secure one, with a client certificate."""
 
     def for_server(server: NiFi, **settings: object) -> Command:
         pem = server.certificates

@@ -19,7 +19,7 @@ build_packages=(
 )
 harness_packages=(python3-venv ca-certificates openjdk-17-jdk-headless maven)
 interop_packages=(iproute2 hostname util-linux tinyproxy-bin)
-lint_packages=(git clang-format-19 clang-tidy-19 clang-tools-19 shellcheck)
+lint_packages=(git clang-format-19 shellcheck)
 
 as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi

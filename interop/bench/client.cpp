@@ -25,6 +25,7 @@ constexpr std::size_t period = 262'139;
 
 std::string noise(std::size_t size) {
     std::string bytes(size, '\0');
+    // NOLINTNEXTLINE(bugprone-random-generator-seed): every run is to send the same bytes
     std::ranges::generate(bytes, [random = std::minstd_rand{}]() mutable { return static_cast<char>(random()); });
     return bytes;
 }

@@ -11,12 +11,12 @@ import rattler
 from harness.cache import cached
 
 
-def environment(package: str, version: str) -> Path:
-    """The cached prefix that holds `package` and all that it needs."""
-    spec = f"{package}={version}"
+def environment(package: str, version: str, *companions: str) -> Path:
+    """The cached prefix that holds `package`, its `companions` of the same version, and all that they need."""
+    specs = [f"{name}={version}" for name in (package, *companions)]
 
     async def install(prefix: Path) -> None:
-        records = await rattler.solve(["conda-forge"], [spec], virtual_packages=rattler.VirtualPackage.detect())
+        records = await rattler.solve(["conda-forge"], specs, virtual_packages=rattler.VirtualPackage.detect())
         await rattler.install(records, prefix, show_progress=False)
 
-    return cached(package, spec, lambda prefix: asyncio.run(asyncio.wait_for(install(prefix), 1200)))
+    return cached(package, " ".join(specs), lambda prefix: asyncio.run(asyncio.wait_for(install(prefix), 1200)))

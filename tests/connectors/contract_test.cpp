@@ -37,7 +37,7 @@ public:
         return rig_.run([&] { return contents_of(nifi_->received); });
     }
     void set_down(bool down) {
-        const auto error = down ? std::optional{Error{ErrorCode::unreachable, "down"}} : std::nullopt;
+        auto error = down ? std::optional{Error{ErrorCode::unreachable, "down"}} : std::nullopt;
         rig_.run([&] { nifi_->fault = [error](FakeNiFi::Step) { return error; }; });
     }
     void fail_next_write() {

@@ -15,7 +15,7 @@ protected:
     ClusterOver() {
         for (auto& node : nodes) node.state()->cluster = {nodes.data(), &nodes[1], &nodes[2]};
     }
-    ~ClusterOver() override {
+    void TearDown() override {
         for (auto& node : nodes) node.kill();
     }
 

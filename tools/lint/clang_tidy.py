@@ -16,6 +16,7 @@ from functools import cache
 from pathlib import Path
 from typing import TypedDict
 
+from harness import conda
 from harness.cache import CACHE
 from harness.programs import REPOSITORY
 
@@ -51,7 +52,7 @@ def passes(files: Sequence[Path]) -> bool:
             marker = _CLEAN / _key(entries[source], inputs[source]) if source in inputs else None
             if marker and marker.exists():
                 return True
-            command = ["clang-tidy-19", "--quiet", "-p", scratch, str(source)]
+            command = [_tool("clang-tidy"), "--quiet", "-p", scratch, str(source)]
             result = subprocess.run(command, capture_output=True, text=True, check=False, timeout=1800)
             clean = result.returncode == 0
             print(f"clang-tidy {source.relative_to(REPOSITORY)}", flush=True)
@@ -81,7 +82,7 @@ def _entries(wanted: set[Path]) -> dict[Path, Entry]:
 
 def _scan_inputs(database: Path) -> dict[Path, set[Path]]:
     """Every file that each source reads. One that cannot be scanned is absent, and clang-tidy will say why."""
-    command = ["clang-scan-deps-19", "-format=experimental-full", f"-compilation-database={database}"]
+    command = [_tool("clang-scan-deps"), "-format=experimental-full", f"-compilation-database={database}"]
     report = subprocess.run(command, capture_output=True, text=True, check=False, timeout=1800).stdout
     return {
         Path(step["input-file"]): set(map(_resolved, step["file-deps"]))
@@ -99,6 +100,12 @@ def _key(entry: Entry, inputs: set[Path]) -> str:
 
 
 @cache
+def _tool(name: str) -> str:
+    """Before version 22, most of the time goes on checking system headers. The compiler's package has stddef.h."""
+    return str(conda.environment("clang-tools", "22.1", "clang-22") / "bin" / name)
+
+
+@cache
 def _resolved(name: str) -> Path:
     return Path(name).resolve()
 
@@ -110,5 +117,5 @@ def _digest(file: Path) -> str:
 
 @cache
 def _version() -> str:
-    output = subprocess.run(["clang-tidy-19", "--version"], capture_output=True, text=True, check=True).stdout
-    return output.splitlines()[0]
+    output = subprocess.run([_tool("clang-tidy"), "--version"], capture_output=True, text=True, check=True).stdout
+    return next(line for line in output.splitlines() if "version" in line)

@@ -16,8 +16,8 @@ public final class Repackage {
             ByteArrayOutputStream content = new ByteArrayOutputStream();
             Map<String, String> attributes = unpackager.unpackageFlowFile(System.in, content);
             attributes.put("unpacked.size", Integer.toString(content.size()));
-            new FlowFilePackagerV3()
-                .packageFlowFile(new ByteArrayInputStream(content.toByteArray()), System.out, attributes, content.size());
+            ByteArrayInputStream bytes = new ByteArrayInputStream(content.toByteArray());
+            new FlowFilePackagerV3().packageFlowFile(bytes, System.out, attributes, content.size());
         }
         System.out.flush();
     }

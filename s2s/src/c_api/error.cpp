@@ -10,6 +10,7 @@ namespace s2s::c_api {
 namespace {
 
 /// Made in advance, as there may be no memory for it when it is needed.
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
 s2s_error out_of_memory{{ErrorCode::io_error, "There is not enough memory."}};
 
 Error current_as_error() {

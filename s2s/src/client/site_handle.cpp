@@ -102,6 +102,7 @@ Task<std::vector<Peer>> list_peers(SiteState& site) {
     co_await site.router.directory().describe(true);
     const auto nodes = co_await site.router.nodes(false, true);
     std::vector<Peer> peers;
+    peers.reserve(nodes.size());
     for (const auto& node : nodes) {
         peers.push_back({node->listed.address.text(), node->endpoint.dial.text(), node->transport,
                          node->endpoint.secure, node->listed.queued});

@@ -65,7 +65,7 @@ public:
 
     /// All packets of a batch that is not empty.
     static std::string_view packets(const Batch& batch) noexcept {
-        return {packet(batch, 0).data(), batch.data_ + batch.used_};
+        return {packet(batch, 0).data(), batch.data_ + batch.used_};  // NOLINT(*-data-usage): it has an end
     }
 
     static std::size_t end_of(const Batch& batch, std::size_t index) noexcept {

@@ -84,8 +84,8 @@ Certificate describe(const X509& certificate) {
 std::vector<Certificate> presented_chain(const SSL& session) {
     const auto* presented = SSL_get_peer_cert_chain(&session);
     std::vector<Certificate> chain;
-    for (int index = 0; index < sk_X509_num(presented); ++index) {  // NOLINT(performance-inefficient-vector-operation)
-        chain.push_back(describe(*sk_X509_value(presented, index)));
+    for (int index = 0; index < sk_X509_num(presented); ++index) {
+        chain.push_back(describe(*sk_X509_value(presented, index)));  // NOLINT(performance-inefficient-*)
     }
     return chain;
 }

@@ -23,7 +23,7 @@ public:
     template <class Integer>
     Integer number() noexcept {
         const auto taken = bytes(sizeof(Integer));
-        return starved_ ? Integer{} : load_big<Integer>(taken.data());
+        return starved_ ? Integer{} : load_big<Integer>(taken.data());  // NOLINT(*-data-usage): the type is the size
     }
 
     /// Left in Java's modified UTF-8, which differs from UTF-8 only for NUL and beyond U+FFFF.

@@ -74,7 +74,7 @@ bool PacketReader::read_header(std::string_view& input) {
 std::size_t PacketReader::known_header_size(std::string_view header) {
     if (scanned_ == 0) {
         if (header.size() < length_size) return length_size;
-        const auto count = load_big<std::uint32_t>(header.data());
+        const auto count = load_big<std::uint32_t>(header.data());  // NOLINT(*-data-usage): the type is the size
         if (count > max_attribute_count)
             throw_protocol_error("a FlowFile with " + std::to_string(count) + " attributes");
         strings_left_ = std::size_t{2} * count;
