@@ -1,5 +1,6 @@
 #pragma once
 
+#include <s2s/core/owned.hpp>
 #include <s2s/kafka/properties.hpp>
 #include <s2s/kafka/topic_settings.hpp>
 
@@ -15,16 +16,7 @@
 
 namespace s2s::bridge {
 
-template <auto Destroy>
-struct Destroyer {
-    template <class T>
-    void operator()(T* object) const noexcept {
-        Destroy(object);
-    }
-};
-
-template <class T, auto Destroy>
-using Owned = std::unique_ptr<T, Destroyer<Destroy>>;
+using core::Owned;
 
 /// A librdkafka handle for blocking questions, which keeps the errors that librdkafka would only log.
 class KafkaClient {
