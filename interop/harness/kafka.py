@@ -21,7 +21,7 @@ from confluent_kafka import (
     Producer,
     TopicPartition,
 )
-from confluent_kafka.admin import AdminClient
+from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource, ResourceType
 from confluent_kafka.cimpl import NewTopic
 
 from harness.waiting import wait_until
@@ -61,6 +61,19 @@ class Kafka:
         admin.create_topics([request])[name].result(_TIMEOUT)
         wait_until(lambda: len(self.end_offsets(name)) == partitions, f"leaders of {name}", ignoring=(KafkaException,))
         return name
+
+    def configure(self, topic: str, config: Mapping[str, str]) -> None:
+        """Changes settings of a topic, and returns once the broker knows them."""
+        admin, resource = self.admin(), ConfigResource(ResourceType.TOPIC, topic)
+        for name, value in config.items():
+            resource.add_incremental_config(ConfigEntry(name, value, incremental_operation=AlterConfigOpType.SET))
+        admin.incremental_alter_configs([resource])[resource].result(_TIMEOUT)
+
+        def known() -> bool:
+            entries = admin.describe_configs([resource])[resource].result(_TIMEOUT)
+            return all(entries[name].value == value for name, value in config.items())
+
+        wait_until(known, f"the new settings of {topic}")
 
     def produce(self, topic: str, records: Iterable[Record]) -> None:
         """Returns once all are acknowledged. A key picks the partition as it does in Java."""

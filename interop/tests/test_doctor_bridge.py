@@ -208,8 +208,9 @@ def test_size_limits(doctor, broker):
     small = {"topic": broker.topic(config={"max.message.bytes": "2000"})}
     large = {"topic": broker.topic(config={"max.message.bytes": "9000000"})}
     assert doctor(broker.brokers, write=small).has("warn", "takes 2000 bytes")
-    assert doctor(broker.brokers, write=large).has("warn", "takes 9000000 bytes", "Raise message.max.bytes")
-    assert doctor(broker.brokers, {"message.max.bytes": 9_000_000}, write=large).has("ok", "may have 9000000 bytes")
+    assert doctor(broker.brokers, write=large).has("ok", "may have 9000000 bytes")
+    capped = doctor(broker.brokers, {"message.max.bytes": 2_000_000}, write=large)
+    assert capped.has("warn", "takes 9000000 bytes", "only 2000000", "Raise or remove")
 
 
 @pytest.fixture
