@@ -15,7 +15,6 @@ from typing import Any
 from confluent_kafka import (
     OFFSET_BEGINNING,
     Consumer,
-    ConsumerGroupTopicPartitions,
     KafkaError,
     KafkaException,
     Producer,
@@ -59,7 +58,7 @@ class Kafka:
         admin = self.admin()
         request = NewTopic(name, num_partitions=partitions, replication_factor=1, config=dict(config or {}))
         admin.create_topics([request])[name].result(_TIMEOUT)
-        wait_until(lambda: len(self.end_offsets(name)) == partitions, f"leaders of {name}", ignoring=(KafkaException,))
+        wait_until(lambda: len(self.end_offsets(name)) == partitions, f"all partitions of {name}")
         return name
 
     def produce(self, topic: str, records: Iterable[Record]) -> None:
@@ -113,17 +112,22 @@ class Kafka:
 
     def end_offsets(self, topic: str) -> dict[int, int]:
         """The offset that the next record will get, by partition."""
-        with self._consumer() as consumer:
-            return {
-                partition: consumer.get_watermark_offsets(TopicPartition(topic, partition), _TIMEOUT)[1]
-                for partition in _partitions(consumer, topic)
-            }
+
+        def ask() -> dict[int, int]:
+            with self._consumer() as consumer:
+                return {
+                    partition: consumer.get_watermark_offsets(TopicPartition(topic, partition), _TIMEOUT)[1]
+                    for partition in _partitions(consumer, topic)
+                }
+
+        # A broker answers before it leads a new topic, or its old ones after a restart.
+        return wait_until(ask, f"leaders of {topic}", ignoring=(KafkaException,))
 
     def committed(self, group: str, topic: str) -> dict[int, int]:
         """A group's offsets, by partition. Partitions with none are left out."""
-        admin = self.admin()
-        answer = admin.list_consumer_group_offsets([ConsumerGroupTopicPartitions(group)])[group].result(_TIMEOUT)
-        return {at.partition: at.offset for at in answer.topic_partitions if at.topic == topic and at.offset >= 0}
+        with self._consumer(group) as consumer:
+            partitions = [TopicPartition(topic, partition) for partition in _partitions(consumer, topic)]
+            return {at.partition: at.offset for at in consumer.committed(partitions, _TIMEOUT) if at.offset >= 0}
 
     def members(self, group: str) -> dict[str, list[tuple[str, int]]]:
         """The topics and partitions of each member of a group, by member id."""
@@ -140,9 +144,10 @@ class Kafka:
         }
 
     @contextmanager
-    def _consumer(self) -> Iterator[Consumer]:
+    def _consumer(self, group: str = "harness") -> Iterator[Consumer]:
+        """It never joins the group."""
         settings = {
-            "group.id": "harness",
+            "group.id": group,
             "enable.auto.commit": False,
             "enable.partition.eof": True,
             "fetch.wait.max.ms": 50,

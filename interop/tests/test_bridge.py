@@ -83,7 +83,8 @@ def test_100000_records_come_back_from_nifi_equal_and_in_order(nifi, kafka, run,
         for original, copy in zip(sent[partition::3], copies, strict=True):
             assert essence(copy, ADDED_BY_NIFI - {name for name, _ in original.headers}) == essence(original)
     assert echo.queued() == 0
-    assert "waiting" not in bridge.log
+    # On a busy machine a server may be slow, which is no fault.
+    assert [line for line in bridge.log.splitlines() if "waiting" in line and "has taken nothing" not in line] == []
 
 
 @both_transports

@@ -43,6 +43,8 @@ def passes(files: Sequence[Path]) -> bool:
         database.write_text(json.dumps(list(entries.values())))
         inputs = _scan_inputs(database)
         sources = wanted & entries.keys()
+        if unscanned := sorted(sources - inputs.keys()):
+            print(f"clang-scan-deps cannot read {', '.join(map(str, unscanned))}", flush=True)
         for header in sorted(wanted - sources):
             includers = [source for source in entries if header in inputs.get(source, ())]
             if sources.isdisjoint(includers):
@@ -63,7 +65,7 @@ def passes(files: Sequence[Path]) -> bool:
             return clean
 
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as workers:
-            return all(list(workers.map(check, sorted(sources))))
+            return all(list(workers.map(check, sorted(sources)))) and not unscanned
 
 
 def _entries(wanted: set[Path]) -> dict[Path, Entry]:
@@ -77,6 +79,7 @@ def _entries(wanted: set[Path]) -> dict[Path, Entry]:
             entries[source] = Entry(directory=str(_BUILD), file=str(source), command=command)
     for entry in entries.values():
         entry["command"] += " -Wno-unknown-warning-option -Wno-error"  # the flags are meant for GCC
+        entry["command"] += f" -resource-dir={shlex.quote(str(_clang() / 'lib/clang/22'))}"
     return entries
 
 
@@ -100,9 +103,13 @@ def _key(entry: Entry, inputs: set[Path]) -> str:
 
 
 @cache
-def _tool(name: str) -> str:
+def _clang() -> Path:
     """Before version 22, most of the time goes on checking system headers. The compiler's package has stddef.h."""
-    return str(conda.environment("clang-tools", "22.1", "clang-22") / "bin" / name)
+    return conda.environment("clang-tools", "22.1", "clang-22")
+
+
+def _tool(name: str) -> str:
+    return str(_clang() / "bin" / name)
 
 
 @cache
