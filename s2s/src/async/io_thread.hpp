@@ -22,6 +22,9 @@ public:
 
     void post(Function<void()> function) { loop_->post(std::move(function)); }
 
+    /// For those who post from other threads, and must not keep the thread from ending.
+    [[nodiscard]] const std::shared_ptr<Loop>& loop() const noexcept { return loop_; }
+
     /// Never empty.
     [[nodiscard]] const Log& log() const noexcept { return log_; }
 

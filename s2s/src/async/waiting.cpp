@@ -68,6 +68,19 @@ Task<void> SharedWork::join(Task<void> task) {
     run->result().value();
 }
 
+void TaskGroup::spawn(Task<void> task) {
+    const auto place = tasks_->emplace(tasks_->end());
+    *place = run(std::move(task), place);
+    place->start();
+}
+
+Task<void> TaskGroup::run(Task<void> task, Tasks::iterator place) {
+    co_await attempt(std::move(task));
+    Loop::current()->post([weak = std::weak_ptr{tasks_}, place] {
+        if (const auto tasks = weak.lock()) tasks->erase(place);
+    });
+}
+
 Error cancellation(Outcome outcome) {
     return {ErrorCode::cancelled,
             outcome == Outcome::unknown ? "Cancelled after NiFi was told to commit, so it may have." : "Cancelled.",

@@ -99,6 +99,18 @@ private:
     std::shared_ptr<Background<void>> run_;
 };
 
+/// Tasks that run side by side, each until it ends or this is destroyed. They deal with their own failures.
+class TaskGroup {
+public:
+    void spawn(Task<void> task);
+    [[nodiscard]] std::size_t size() const noexcept { return tasks_->size(); }
+
+private:
+    using Tasks = std::list<Task<void>>;
+    Task<void> run(Task<void> task, Tasks::iterator place);
+    std::shared_ptr<Tasks> tasks_ = std::make_shared<Tasks>();
+};
+
 Error cancellation(Outcome outcome = Outcome::not_committed);
 
 }  // namespace s2s::core

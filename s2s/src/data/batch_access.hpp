@@ -29,9 +29,8 @@ public:
 
     /// Starts a packet from a header that is already in wire form and has been checked.
     static void add_header(Batch& batch, std::string_view header) {
-        prepare(batch, header.size());
-        batch.index_.push_back({batch.used_, batch.used_ + header.size()});
-        append(batch, header);
+        std::ranges::copy(header, prepare(batch, header.size()));
+        add_prepared_header(batch, header.size());
     }
 
     template <class Pairs>
@@ -76,12 +75,23 @@ public:
         return batch.capacity_ + batch.index_.capacity() * sizeof(Batch::Entry);
     }
 
-private:
-    static void check_header_size(std::size_t size);
+    /// Without the room that it has not touched yet.
+    static std::size_t memory_in_use(const Batch& batch) noexcept {
+        return batch.used_ + batch.index_.size() * sizeof(Batch::Entry);
+    }
+
+    /// Starts a packet from a header that was written to what `prepare` gave.
+    static void add_prepared_header(Batch& batch, std::size_t size) {
+        batch.index_.push_back({batch.used_, batch.used_ + size});
+        advance(batch, size);
+    }
 
     static char* store_text(char* out, std::string_view text) noexcept {
         return std::copy_n(text.data(), text.size(), store_big(out, static_cast<std::uint32_t>(text.size())));
     }
+
+private:
+    static void check_header_size(std::size_t size);
 };
 
 }  // namespace s2s::core

@@ -114,4 +114,22 @@ std::optional<std::string_view> closest(std::string_view word, std::span<const s
     return best;
 }
 
+bool matches_pattern(std::string_view pattern, std::string_view name) noexcept {
+    constexpr auto npos = std::string_view::npos;
+    auto star = pattern.find('*');
+    if (star == npos) return name == pattern;
+    if (!name.starts_with(pattern.substr(0, star))) return false;
+    name.remove_prefix(star);
+    pattern.remove_prefix(star + 1);
+
+    // The earliest place for each run between stars leaves most for the rest, so nothing is ever tried twice.
+    for (star = pattern.find('*'); star != npos; star = pattern.find('*')) {
+        const auto found = name.find(pattern.substr(0, star));
+        if (found == npos) return false;
+        name.remove_prefix(found + star);
+        pattern.remove_prefix(star + 1);
+    }
+    return name.ends_with(pattern);
+}
+
 }  // namespace s2s::core

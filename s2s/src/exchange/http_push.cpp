@@ -1,17 +1,11 @@
 #include <s2s/core/text.hpp>
 
 #include "exchange/http_transaction.hpp"
+#include "wire/http_parser.hpp"
 #include "wire/packet_writer.hpp"
-
-#include <charconv>
 
 namespace s2s::core {
 namespace {
-
-std::string chunk_line(std::size_t size) {
-    std::array<char, 2 * sizeof size> digits{};
-    return std::string{digits.data(), std::to_chars(digits.begin(), digits.end(), size, 16).ptr} + "\r\n";
-}
 
 class HttpUpload final : public Upload {
 public:

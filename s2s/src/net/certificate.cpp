@@ -24,10 +24,15 @@ std::string printed(Print print) {
     return {data, data + size};
 }
 
+std::string as_nifi_writes(const X509_NAME* name) {
+    constexpr auto style = (XN_FLAG_RFC2253 & ~XN_FLAG_SEP_MASK & ~ASN1_STRFLGS_ESC_MSB) | XN_FLAG_SEP_CPLUS_SPC |
+                           ASN1_STRFLGS_ESC_QUOTE;
+    return printed([&](BIO* out) { X509_NAME_print_ex(out, name, 0, style); });
+}
+
 std::string identity_of(const X509_NAME* name) {
-    constexpr auto as_nifi = (XN_FLAG_RFC2253 & ~XN_FLAG_SEP_MASK & ~ASN1_STRFLGS_ESC_MSB) | XN_FLAG_SEP_CPLUS_SPC;
     constexpr std::size_t longest = 1000;
-    return printable(printed([&](BIO* out) { X509_NAME_print_ex(out, name, 0, as_nifi); }), longest);
+    return printable(as_nifi_writes(name), longest);
 }
 
 std::vector<std::string> names_of(const X509& certificate) {
@@ -79,6 +84,11 @@ Certificate describe(const X509& certificate) {
             .sha256 = fingerprint_of(certificate),
             .not_after = not_after.data(),
             .days_left = seconds < 0 ? days - 1 : days};
+}
+
+std::string presented_identity(const SSL& session) {
+    const auto* leaf = SSL_get0_peer_certificate(&session);
+    return leaf == nullptr ? "" : as_nifi_writes(X509_get_subject_name(leaf));
 }
 
 std::vector<Certificate> presented_chain(const SSL& session) {

@@ -69,11 +69,20 @@ Task<std::unique_ptr<Socket>> Socket::connect(Address address, Duration connect_
                                             ". Check that it is running, and that no firewall is in the way."};
 }
 
-Task<void> Socket::start_tls(const TlsContext& context, Address name, std::string peer) {
+Task<void> Socket::start_tls(const TlsContext& context, const Address& name, std::string peer) {
     peer_ = std::move(peer);
     tls_name_ = name.host;
     has_answered_ = false;
     tls_ = context.session(descriptor_.number(), name);
+    return shake_hands();
+}
+
+Task<void> Socket::accept_tls(const TlsContext& context) {
+    tls_ = context.accepting(descriptor_.number());
+    return shake_hands();
+}
+
+Task<void> Socket::shake_hands() {
     const auto give_up = deadline();
     while (true) {
         ERR_clear_error();
@@ -113,6 +122,8 @@ Task<void> Socket::write(Runs runs) {
             co_await yield();
         }
     }
+    // A server has thousands of connections that are idle.
+    if (tls_ && SSL_is_server(tls_.get()) == 1) std::string{}.swap(record_);
 }
 
 void Socket::write_if_possible(std::string_view bytes) noexcept {
@@ -122,6 +133,14 @@ void Socket::write_if_possible(std::string_view bytes) noexcept {
     } else {
         ::send(descriptor_.number(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
     }
+}
+
+void Socket::end_writing() noexcept {
+    if (tls_) {
+        SSL_shutdown(tls_.get());
+        ERR_clear_error();
+    }
+    ::shutdown(descriptor_.number(), SHUT_WR);
 }
 
 bool Socket::has_input() {

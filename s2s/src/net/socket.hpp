@@ -22,7 +22,10 @@ public:
     Socket(int descriptor, std::string peer, Duration timeout);
 
     /// From here on, errors name `peer`, which may lie beyond a proxy.
-    Task<void> start_tls(const TlsContext& context, Address name, std::string peer);
+    Task<void> start_tls(const TlsContext& context, const Address& name, std::string peer);
+
+    /// The server's side of the handshake.
+    Task<void> accept_tls(const TlsContext& context);
 
     /// Gives zero at the end of the stream.
     Task<std::size_t> read_some(std::span<char> buffer, Time deadline);
@@ -30,6 +33,9 @@ public:
 
     /// For a goodbye, which is not worth waiting for.
     void write_if_possible(std::string_view bytes) noexcept;
+
+    /// Tells the peer that nothing more comes, and goes on reading.
+    void end_writing() noexcept;
 
     /// Whether bytes or a close are waiting to be read.
     [[nodiscard]] bool has_input();
@@ -51,6 +57,7 @@ private:
         std::optional<Readiness> blocked{};
     };
 
+    Task<void> shake_hands();
     Step receive(std::span<char> buffer, bool peek);
     Step send(const Runs& runs);
     Step plain_step(ssize_t result, Readiness readiness) const;

@@ -8,6 +8,8 @@
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
+#include <array>
+
 namespace s2s::core {
 namespace {
 
@@ -18,7 +20,7 @@ void present(SSL_CTX* context, const Credentials& identity) {
         taken = SSL_CTX_add1_chain_cert(context, identity.certificates[index].get()) == 1;
     }
     if (!taken) {
-        throw Error{ErrorCode::bad_config, "tls: OpenSSL refuses the client certificate: " + take_openssl_reason() +
+        throw Error{ErrorCode::bad_config, "tls: OpenSSL refuses our certificate: " + take_openssl_reason() +
                                                ". Have a new one issued."};
     }
 }
@@ -50,9 +52,23 @@ std::string explain_refused_certificate(const SSL& session, const std::string& p
     }
 }
 
+std::string explain_refused_caller(const SSL& session, int reason, const std::string& words) {
+    switch (reason) {
+        case SSL_R_CERTIFICATE_VERIFY_FAILED:
+            return std::string{"Its certificate is refused: "} +
+                   X509_verify_cert_error_string(SSL_get_verify_result(&session)) +
+                   ". It needs a valid one from an authority in the server's tls.ca.";
+        case SSL_R_PEER_DID_NOT_RETURN_A_CERTIFICATE:
+            return "It has no client certificate. It needs one from an authority in the server's tls.ca.";
+        case SSL_R_HTTP_REQUEST:
+        case SSL_R_WRONG_VERSION_NUMBER: return "It does not speak TLS. Its URL must say https.";
+        default: return "TLS failed: " + words + ". It must trust the server's certificate, for the name that it dials.";
+    }
+}
+
 }  // namespace
 
-TlsContext::TlsContext() : context_{SSL_CTX_new(TLS_client_method()), SSL_CTX_free} {
+TlsContext::TlsContext() : context_{SSL_CTX_new(TLS_method()), SSL_CTX_free} {
     if (!context_) throw Error{ErrorCode::io_error, "OpenSSL did not start: " + take_openssl_reason() + "."};
     SSL_CTX_set_min_proto_version(context_.get(), TLS1_2_VERSION);
     // Both transports mark the end of their data and check it, so a missing TLS goodbye hides nothing.
@@ -74,6 +90,28 @@ TlsContext::TlsContext(const TlsOptions& options) : TlsContext{} {
     // As in a Java truststore, whatever is listed is trusted, be it a root or not.
     X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(context), X509_V_FLAG_PARTIAL_CHAIN);
     if (const auto own = load_identity(options); own.key) present(context, own);
+}
+
+TlsContext TlsContext::for_serving(const TlsOptions& options) {
+    TlsContext serving{options};
+    auto* context = serving.context_.get();
+    SSL_CTX_set_verify(context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, nullptr);
+    // Buffers and sessions would otherwise stay for every caller. Tickets let one resume at no cost to us.
+    SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);
+    SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
+    SSL_CTX_set_num_tickets(context, 1);
+    constexpr std::array<unsigned char, 3> name{'s', '2', 's'};
+    SSL_CTX_set_session_id_context(context, name.data(), name.size());
+    return serving;
+}
+
+TlsSession TlsContext::accepting(int descriptor) const {
+    TlsSession session{SSL_new(context_.get()), SSL_free};
+    if (!session || SSL_set_fd(session.get(), descriptor) != 1) {
+        throw Error{ErrorCode::io_error, "TLS could not start: " + take_openssl_reason() + "."};
+    }
+    SSL_set_accept_state(session.get());
+    return session;
 }
 
 TlsSession TlsContext::session(int descriptor, const Address& name) const {
@@ -111,6 +149,10 @@ std::optional<Error> explain_tls_failure(const SSL& session, const std::string& 
     const auto reason = take_openssl_reason();
     if (ERR_GET_LIB(pending) != ERR_LIB_SSL) return std::nullopt;
     const auto refusal = [](const std::string& message) { return Error{ErrorCode::tls_error, message}; };
+    if (SSL_is_server(&session) == 1) {
+        if (SSL_is_init_finished(&session) == 1) return std::nullopt;
+        return refusal(explain_refused_caller(session, ERR_GET_REASON(pending), reason));
+    }
     switch (ERR_GET_REASON(pending)) {
         case SSL_R_CERTIFICATE_VERIFY_FAILED: return refusal(explain_refused_certificate(session, peer, name));
         case SSL_R_WRONG_VERSION_NUMBER:

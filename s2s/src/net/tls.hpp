@@ -20,6 +20,10 @@ public:
     /// Verifies nothing and presents nothing. It is only for showing a certificate that is not trusted yet.
     static TlsContext for_looking();
 
+    /// Demands a certificate from every caller, issued by the authorities of the options. Throws `bad_config`.
+    static TlsContext for_serving(const TlsOptions& options);
+    [[nodiscard]] TlsSession accepting(int descriptor) const;
+
     /// A session that accepts only a certificate for `name`.
     [[nodiscard]] TlsSession session(int descriptor, const Address& name) const;
 

@@ -75,6 +75,43 @@ bool Address::is_ip() const {
     return inet_pton(AF_INET, host.c_str(), &parsed) == 1 || inet_pton(AF_INET6, host.c_str(), &parsed) == 1;
 }
 
+bool Address::is_loopback() const {
+    return host == "::1" || (host.starts_with("127.") && is_ip());
+}
+
+std::optional<Address> parse_host(std::string_view text) {
+    const auto parsed = boost::urls::parse_authority(trim(text));
+    auto address = parsed && !parsed->has_userinfo() ? address_of(*parsed, 0) : std::nullopt;
+    if (address && !is_host(address->host)) address.reset();
+    return address;
+}
+
+Address parse_bind(std::string_view text) {
+    text = trim(text);
+    const bool any_port = text.ends_with(":0");
+    auto address = parse_host(any_port ? text.substr(0, text.size() - 2) : text);
+    if (address && address->host == "localhost") address->host = "127.0.0.1";
+    if (!address || !address->is_ip() || (address->port == 0) != any_port) {
+        refuse(without_login(text) + " is not an IP address with a port. Write it like 127.0.0.1:8080 or [::]:8443.");
+    }
+    return *address;
+}
+
+Address parse_advertised(std::string_view text) {
+    if (trim(text).empty()) return {};
+    const auto address = parse_host(text);
+    if (!address || address->host == "0.0.0.0" || address->host == "::") {
+        refuse(without_login(text) + " is not an address that clients can dial. Write it like edge.example.com:8443.");
+    }
+    return *address;
+}
+
+std::vector<Address> parse_siblings(std::string_view list) {
+    std::vector<Address> siblings;
+    for (const auto item : split_list(list)) siblings.push_back(parse_advertised(item));
+    return siblings;
+}
+
 bool is_host(std::string_view host) noexcept {
     constexpr std::size_t longest_name = 253;
     constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_:%";

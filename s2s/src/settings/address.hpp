@@ -18,11 +18,22 @@ struct Address {
 
     [[nodiscard]] std::string text() const;
     [[nodiscard]] bool is_ip() const;
+    [[nodiscard]] bool is_loopback() const;
     bool operator==(const Address&) const = default;
 };
 
 /// Whether a name from a peer is safe to resolve and to put in a request.
 bool is_host(std::string_view host) noexcept;
+
+/// A `host` or `host:port` from anywhere, where a missing port is zero. Nothing, if the text is neither.
+std::optional<Address> parse_host(std::string_view text);
+
+/// An IP address, or `localhost`, with a port that may be zero.
+Address parse_bind(std::string_view text);
+
+/// What is left out is empty or zero.
+Address parse_advertised(std::string_view text);
+std::vector<Address> parse_siblings(std::string_view list);
 
 /// One listener of a NiFi node.
 struct Endpoint {

@@ -1,3 +1,4 @@
+#include <s2s/core/host.hpp>
 #include <s2s/core/settings.hpp>
 #include <s2s/core/text.hpp>
 #include <s2s/error.hpp>
@@ -27,12 +28,24 @@ public:
     std::vector<SettingFault> found;
 };
 
-void check_tls(const TlsOptions& tls, bool plain, Faults& faults) {
+constexpr std::string_view bad_time = "this must be between 1ms and 12 days.";
+constexpr std::string_view zero = "this must be above zero.";
+
+/// NiFi reads a time as a Java int, and doubles the timeout.
+bool out_of_range(std::chrono::milliseconds time) {
+    return time.count() < 1 || time > std::chrono::days{12};
+}
+
+void check_own_certificate(const TlsOptions& tls, Faults& faults) {
     faults.add_if(!tls.key.empty() && tls.cert.empty(), "tls.key", "a key needs its certificate. Set tls.cert.");
     faults.add_if(!tls.cert.empty() && tls.key.empty(), "tls.cert",
                   "a certificate needs its key. Set tls.key, to the same file if that holds both.");
     faults.add_if(!tls.cert.empty() && !tls.keystore.empty(), "tls.keystore",
                   "tls.cert also names a certificate. Keep one of the two.");
+}
+
+void check_tls(const TlsOptions& tls, bool plain, Faults& faults) {
+    check_own_certificate(tls, faults);
     faults.add_if(!tls.server_name.empty() && !is_host(tls.server_name), "tls.server_name",
                   "this is not a host name. Write a name from NiFi's certificate, with no port.");
     faults.add_if(plain && !(tls.ca + tls.cert + tls.keystore + tls.truststore + tls.server_name).empty(), "url",
@@ -51,13 +64,7 @@ void check_login(const ClientOptions& options, bool plain, Faults& faults) {
 }
 
 void check_bounds(const ClientOptions& options, Faults& faults) {
-    // NiFi reads these as Java ints, and doubles the timeout.
     constexpr std::int64_t java_int = std::numeric_limits<std::int32_t>::max();
-    constexpr std::string_view bad_time = "this must be between 1ms and 12 days.";
-    constexpr std::string_view zero = "this must be above zero.";
-    const auto out_of_range = [](std::chrono::milliseconds time) {
-        return time.count() < 1 || time > std::chrono::days{12};
-    };
     faults.add_if(out_of_range(options.timeout), "timeout", bad_time);
     faults.add_if(out_of_range(options.connect_timeout), "connect_timeout", bad_time);
     faults.add_if(out_of_range(options.batch.time), "batch.time", bad_time);
@@ -69,7 +76,54 @@ void check_bounds(const ClientOptions& options, Faults& faults) {
     faults.add_if(options.max_raw_pulls == 0, "max_raw_pulls", zero);
 }
 
+void check_server_tls(const ServerOptions& options, Faults& faults) {
+    const auto& tls = options.tls;
+    const bool trusts = !(tls.ca + tls.truststore).empty();
+    check_own_certificate(tls, faults);
+    faults.add_if(uses_tls(options) && !trusts, tls.cert.empty() ? "tls.keystore" : "tls.cert",
+                  "callers are known by their certificates. Set tls.ca to the authority that issues them.");
+    faults.add_if(trusts && !uses_tls(options), tls.ca.empty() ? "tls.truststore" : "tls.ca",
+                  "TLS needs the server's own certificate. Set tls.cert and tls.key, or tls.keystore.");
+    faults.add_if(!tls.server_name.empty(), "tls.server_name", "this is for clients. Remove it.");
+}
+
+void check_server_addresses(const ServerOptions& options, Faults& faults) {
+    const auto check_bind = [&](std::string_view setting, const std::string& text) {
+        faults.add_if_throws(setting, [&] {
+            faults.add_if(!parse_bind(text).is_loopback() && !uses_tls(options) && !options.allow_plaintext, setting,
+                          "without TLS, anyone who can reach this address could send and take data. Set tls, or set "
+                          "allow_plaintext to true.");
+        });
+    };
+    check_bind("bind", options.bind);
+    if (!options.raw_bind.empty()) check_bind("raw_bind", options.raw_bind);
+    faults.add_if_throws("advertise", [&] { return parse_advertised(options.advertise); });
+    faults.add_if_throws("raw_advertise", [&] { return parse_advertised(options.raw_advertise); });
+    faults.add_if_throws("siblings", [&] { return parse_siblings(options.siblings); });
+    faults.add_if_throws("raw_siblings", [&] { return parse_siblings(options.raw_siblings); });
+    constexpr std::string_view no_raw = "RAW is off. Set raw_bind, or remove this.";
+    faults.add_if(options.raw_bind.empty() && !options.raw_advertise.empty(), "raw_advertise", no_raw);
+    faults.add_if(options.raw_bind.empty() && !options.raw_siblings.empty(), "raw_siblings", no_raw);
+}
+
 }  // namespace
+
+bool uses_tls(const ServerOptions& options) noexcept {
+    return !options.tls.cert.empty() || !options.tls.keystore.empty();
+}
+
+std::vector<SettingFault> find_faults(const ServerOptions& options) {
+    Faults faults;
+    check_server_addresses(options, faults);
+    check_server_tls(options, faults);
+    faults.add_if(out_of_range(options.timeout), "timeout", bad_time);
+    faults.add_if(out_of_range(options.max_hold), "max_hold", bad_time);
+    faults.add_if(options.memory < (1U << 20U), "memory", "this must be at least 1 MB.");
+    faults.add_if(options.limits.connections == 0, "limits.connections", zero);
+    faults.add_if(options.limits.attributes_size == 0, "limits.attributes_size", zero);
+    faults.add_if(options.limits.content_size == 0, "limits.content_size", zero);
+    return std::move(faults.found);
+}
 
 std::vector<SettingFault> find_faults(const ClientOptions& options) {
     Faults faults;

@@ -1,16 +1,10 @@
-#include <s2s/core/settings.hpp>
-#include <s2s/core/text.hpp>
-#include <s2s/core/units.hpp>
-#include <s2s/error.hpp>
+#include "settings/table.hpp"
 
 #include <array>
 
 namespace s2s::core {
-namespace {
 
 using AddressPairs = decltype(ClientOptions::address_map);
-using Kind = SettingKind;
-using Options = ClientOptions;
 
 Transport parse_transport(std::string_view text) {
     for (const auto transport : {Transport::automatic, Transport::raw, Transport::http}) {
@@ -31,53 +25,13 @@ AddressPairs parse_pairs(std::string_view text) {
     return pairs;
 }
 
-template <Kind SettingKind, class Value>
-void read(Value& value, std::string_view text) {
-    if constexpr (std::is_same_v<Value, Transport>) {
-        value = parse_transport(text);
-    } else if constexpr (SettingKind == Kind::map) {
-        value = parse_pairs(text);
-    } else if constexpr (SettingKind == Kind::flag) {
-        value = parse_flag(text);
-    } else if constexpr (SettingKind == Kind::count) {
-        value = parse_count(text);
-    } else if constexpr (SettingKind == Kind::size) {
-        value = parse_size(text);
-    } else if constexpr (SettingKind == Kind::duration) {
-        value = parse_duration(text);
-    } else {
-        value = text;
-    }
-}
+namespace {
 
-template <Kind SettingKind, class Value>
-std::string show(const Value& value) {
-    if constexpr (std::is_same_v<Value, Transport>) {
-        return std::string{to_string(value)};
-    } else if constexpr (SettingKind == Kind::map) {
-        std::string text;
-        for (const auto& [from, to] : value) text.append(text.empty() ? "" : ",").append(from).append("=").append(to);
-        return text;
-    } else if constexpr (SettingKind == Kind::flag) {
-        return value ? "true" : "false";
-    } else if constexpr (SettingKind == Kind::count) {
-        return std::to_string(value);
-    } else if constexpr (SettingKind == Kind::size) {
-        return format_size(value);
-    } else if constexpr (SettingKind == Kind::duration) {
-        return format_duration(value);
-    } else {
-        return value;
-    }
-}
+using Kind = SettingKind;
+using Options = ClientOptions;
 
-/// `Path` is the chain of members that leads from the options to the value.
-template <Kind SettingKind, auto... Path>
-constexpr Setting setting(std::string_view name, std::string_view help) {
-    return {name, SettingKind, help,
-            [](Options& options, std::string_view text) { read<SettingKind>((options.*....*Path), text); },
-            [](const Options& options) { return show<SettingKind>((options.*....*Path)); }};
-}
+template <Kind Type, auto... Path>
+constexpr auto setting = make_setting<Options, Type, Path...>;
 
 constexpr std::array settings{
     setting<Kind::list, &Options::url>("url", "NiFi's address, as a browser shows it; several for a cluster"),
@@ -140,14 +94,7 @@ std::string_view to_string(Transport transport) noexcept {
 }
 
 void ClientOptions::set(std::string_view name, std::string_view value) {
-    std::vector<std::string_view> names;
-    for (const auto& setting : core::client_settings()) {
-        if (setting.name == name) return setting.apply(*this, value);
-        names.push_back(setting.name);
-    }
-    const auto meant = core::closest(name, names);
-    throw Error{ErrorCode::bad_config, "There is no setting " + core::in_quotes(name) + "." +
-                                           (meant ? " Did you mean " + std::string{*meant} + "?" : "")};
+    core::apply_setting(core::client_settings(), *this, name, value);
 }
 
 }  // namespace s2s

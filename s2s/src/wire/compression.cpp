@@ -53,6 +53,12 @@ BlockReader::~BlockReader() {
     inflateEnd(zlib_.get());
 }
 
+std::size_t BlockReader::memory() const noexcept {
+    // Its window is only allocated for a stream that takes several calls.
+    constexpr std::size_t zlib_state = 8U << 10U;
+    return zlib_state + block_.capacity() + plain_.capacity();
+}
+
 bool BlockReader::gather(std::string_view& input, std::size_t size) {
     if (block_.size() < size) {
         const auto taken = input.substr(0, size - block_.size());

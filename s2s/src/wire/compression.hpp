@@ -42,6 +42,7 @@ public:
     /// Takes bytes from the front of `input`, up to the end of one block.
     std::optional<Block> read(std::string_view& input);
     [[nodiscard]] bool between_blocks() const noexcept { return block_.empty(); }
+    [[nodiscard]] std::size_t memory() const noexcept;
 
 private:
     bool gather(std::string_view& input, std::size_t size);

@@ -4,6 +4,8 @@
 
 #include <boost/beast/http/parser.hpp>
 
+#include <array>
+#include <charconv>
 #include <limits>
 
 namespace s2s::core {
@@ -33,6 +35,15 @@ struct ViewBody {
     };
 };
 
+template <class Parser>
+std::string_view read_step(Parser& parser, std::string_view& input) {
+    if (input.empty()) return {};
+    BeastError error;
+    input.remove_prefix(parser.put(boost::asio::const_buffer{input.data(), input.size()}, error));
+    if (error && error != http::error::need_more) throw_protocol_error("something other than HTTP: " + error.message());
+    return std::exchange(parser.get().body(), {});
+}
+
 }  // namespace
 
 struct ResponseParser::State {
@@ -51,11 +62,7 @@ ResponseParser& ResponseParser::operator=(ResponseParser&&) noexcept = default;
 ResponseParser::~ResponseParser() = default;
 
 std::string_view ResponseParser::read(std::string_view& input) {
-    if (input.empty()) return {};
-    BeastError error;
-    input.remove_prefix(state_->parser.put(boost::asio::const_buffer{input.data(), input.size()}, error));
-    if (error && error != http::error::need_more) throw_protocol_error("something other than HTTP: " + error.message());
-    return std::exchange(state_->parser.get().body(), {});
+    return read_step(state_->parser, input);
 }
 
 bool ResponseParser::read_end() {
@@ -83,6 +90,50 @@ unsigned ResponseParser::status() const {
 
 std::string ResponseParser::header(std::string_view name) const {
     return std::string{state_->parser.get()[name]};
+}
+
+struct RequestParser::State {
+    http::request_parser<ViewBody> parser;
+};
+
+RequestParser::RequestParser() : state_{std::make_unique<State>()} {
+    state_->parser.header_limit(longest_head);
+    state_->parser.body_limit(std::numeric_limits<std::uint64_t>::max());
+}
+
+RequestParser::~RequestParser() = default;
+
+std::string_view RequestParser::read(std::string_view& input) {
+    return read_step(state_->parser, input);
+}
+
+bool RequestParser::has_head() const {
+    return state_->parser.is_header_done();
+}
+
+bool RequestParser::done() const {
+    return state_->parser.is_done();
+}
+
+bool RequestParser::keep_alive() const {
+    return state_->parser.keep_alive();
+}
+
+std::string_view RequestParser::method() const {
+    return state_->parser.get().method_string();
+}
+
+std::string_view RequestParser::target() const {
+    return state_->parser.get().target();
+}
+
+std::string_view RequestParser::header(std::string_view name) const {
+    return state_->parser.get()[name];
+}
+
+std::string chunk_line(std::size_t size) {
+    std::array<char, 2 * sizeof size> digits{};
+    return std::string{digits.data(), std::to_chars(digits.begin(), digits.end(), size, 16).ptr} + "\r\n";
 }
 
 }  // namespace s2s::core

@@ -35,4 +35,29 @@ private:
     std::unique_ptr<State> state_;
 };
 
+/// Parses one HTTP/1.1 request, in the same way.
+class RequestParser {
+public:
+    static constexpr std::size_t longest_head = 8U << 10U;
+
+    RequestParser();
+    ~RequestParser();
+
+    std::string_view read(std::string_view& input);
+
+    [[nodiscard]] bool has_head() const;
+    [[nodiscard]] bool done() const;
+    [[nodiscard]] bool keep_alive() const;
+    [[nodiscard]] std::string_view method() const;
+    [[nodiscard]] std::string_view target() const;
+    [[nodiscard]] std::string_view header(std::string_view name) const;
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+/// What stands before a chunk of a body.
+std::string chunk_line(std::size_t size);
+
 }  // namespace s2s::core

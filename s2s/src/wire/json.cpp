@@ -3,6 +3,7 @@
 #include <s2s/core/text.hpp>
 
 #include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 
 #include <algorithm>
@@ -87,6 +88,45 @@ std::optional<std::string> parse_identity(std::string_view text) {
     auto identity = text_of(field(parse(text), "identity"));
     if (identity.empty()) return std::nullopt;
     return identity;
+}
+
+std::string write_description(const SiteDescription& description, std::uint16_t http_port) {
+    boost::json::array inputs;
+    boost::json::array outputs;
+    for (const auto& port : description.ports) {
+        (port.type == PortType::input ? inputs : outputs)
+            .push_back({{"id", port.id}, {"name", port.name}, {"comments", ""}, {"state", port.state}});
+    }
+    boost::json::object site{{"name", "s2s"},
+                             {"comments", ""},
+                             {"remoteSiteHttpListeningPort", http_port},
+                             {"siteToSiteSecure", description.secure},
+                             {"inputPortCount", inputs.size()},
+                             {"outputPortCount", outputs.size()}};
+    site["inputPorts"] = std::move(inputs);
+    site["outputPorts"] = std::move(outputs);
+    if (description.raw_port) site["remoteSiteListeningPort"] = *description.raw_port;
+    return serialize(boost::json::object{{"controller", std::move(site)}});
+}
+
+std::string write_peers(const std::vector<ListedPeer>& peers) {
+    boost::json::array list;
+    for (const auto& [address, secure, queued] : peers) {
+        list.push_back({{"hostname", address.host}, {"port", address.port}, {"secure", secure}, {"flowFileCount", queued}});
+    }
+    boost::json::object root;
+    root["peers"] = std::move(list);
+    return serialize(root);
+}
+
+std::string write_result(const Response& response, std::size_t flow_files) {
+    // A client of NiFi 1 takes a result with any other field for a failure.
+    return serialize(boost::json::object{
+        {"flowFileSent", flow_files}, {"responseCode", static_cast<int>(response.code)}, {"message", response.message}});
+}
+
+std::string write_identity(std::string_view identity) {
+    return serialize(boost::json::object{{"identity", identity}});
 }
 
 }  // namespace s2s::core::json

@@ -15,4 +15,10 @@ std::optional<Response> parse_result(std::string_view text);
 /// The identity in an answer of `/flow/current-user`.
 std::optional<std::string> parse_identity(std::string_view text);
 
+/// A server's side of each. Text must be UTF-8.
+std::string write_description(const SiteDescription& description, std::uint16_t http_port);
+std::string write_peers(const std::vector<ListedPeer>& peers);
+std::string write_result(const Response& response, std::size_t flow_files);
+std::string write_identity(std::string_view identity);
+
 }  // namespace s2s::core::json

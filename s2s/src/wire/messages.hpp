@@ -6,6 +6,7 @@
 
 #include "settings/address.hpp"
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -47,6 +48,20 @@ struct Terms {
     std::chrono::milliseconds timeout{};
     std::optional<BatchLimits> batch{};  ///< For pulls.
 };
+
+/// A number among the terms, by its names on RAW and on HTTP.
+struct NumericTerm {
+    std::string_view property;
+    std::string_view header;
+    void (*set)(Terms&, std::int64_t);
+
+    /// False for text that is no number from 0 up. Zero leaves the term unset.
+    bool read(std::string_view text, Terms& terms) const;
+};
+
+/// They leave a batch's other limits at these, which are also the most that a server gives to one pull.
+inline constexpr BatchLimits largest_pull{.count = 10'000, .size = 16U << 20U};
+extern const std::array<NumericTerm, 4> numeric_terms;
 
 struct ListedPeer {
     Address address{};

@@ -21,6 +21,10 @@ bool PacketReader::between_packets() const noexcept {
     return header_.empty() && content_left_ == 0 && (!blocks_ || blocks_->between_blocks());
 }
 
+std::size_t PacketReader::memory() const noexcept {
+    return BatchAccess::memory_in_use(filling_) + header_.capacity() + (blocks_ ? blocks_->memory() : 0);
+}
+
 Batch PacketReader::take() {
     if (full_.empty()) return std::move(filling_);
     auto oldest = std::move(full_.front());
@@ -102,6 +106,12 @@ void PacketReader::begin_packet(std::string_view header) {
     const auto packet_size = header.size() + content_size_;
     in_pieces_ = !options_.whole && content_size_ > piece_size;
 
+    if (content_size_ > options_.max_content) {
+        throw Error{ErrorCode::too_large, "A FlowFile of " + format_size(content_size_) + " is over the " +
+                                              format_size(options_.max_content) +
+                                              " of the server's limits.content_size. Raise that, or split it."};
+    }
+    if (options_.stamp != nullptr) return options_.stamp->add_header(filling_, header);
     if (options_.whole) {
         if (filling_.bytes() + packet_size > options_.limits.receive_size) {
             throw Error{ErrorCode::too_large,

@@ -5,6 +5,7 @@
 
 #include "wire/checksum.hpp"
 #include "wire/compression.hpp"
+#include "wire/stamp.hpp"
 
 #include <deque>
 
@@ -18,6 +19,8 @@ public:
         Limits limits{};
         bool compression = false;
         bool whole = false;  ///< One batch, with no pieces.
+        std::uint64_t max_content = UINT64_MAX;
+        const Stamp* stamp = nullptr;  ///< Only with `whole`.
     };
 
     explicit PacketReader(const Options& options);
@@ -31,6 +34,9 @@ public:
     /// The oldest full batch or else, at the end of the transaction, what is left.
     Batch take();
     [[nodiscard]] bool empty() const noexcept { return full_.empty() && filling_.empty(); }
+
+    /// About what it holds, if it makes one batch.
+    [[nodiscard]] std::size_t memory() const noexcept;
 
     [[nodiscard]] std::string checksum() const { return checksum_.text(); }
 

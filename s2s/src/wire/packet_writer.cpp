@@ -22,10 +22,14 @@ void PacketWriter::start(const Batch& batch) {
     }
     next_offset_.reset();
     if (piece && !piece->last) next_offset_ = offset + batch[0].content.size();
-    batch_ = &batch;
-    index_ = 0;
-    count_ = batch.size();
+    start(batch, 0, batch.size());
     if (offset != 0) rest_ = BatchAccess::packet(batch, index_++);
+}
+
+void PacketWriter::start(const Batch& batch, std::size_t first, std::size_t end) noexcept {
+    batch_ = &batch;
+    index_ = first;
+    count_ = end;
 }
 
 std::string_view PacketWriter::next(std::string& out) {

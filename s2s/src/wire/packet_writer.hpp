@@ -18,6 +18,8 @@ public:
 
     /// The batch must live until `has_more` is false. Throws `misuse` for a piece out of order.
     void start(const Batch& batch);
+    /// As `start`, for some of a batch of whole FlowFiles.
+    void start(const Batch& batch, std::size_t first, std::size_t end) noexcept;
     [[nodiscard]] bool has_more() const noexcept { return !rest_.empty() || index_ < count_; }
 
     /// Copies small packets to `out`, until that is worth a write. A long run is not copied but returned, and is

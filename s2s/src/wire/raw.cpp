@@ -2,6 +2,8 @@
 
 #include <s2s/core/text.hpp>
 
+#include <algorithm>
+
 namespace s2s::core::raw {
 namespace {
 
@@ -30,6 +32,30 @@ std::optional<bool> carries_message(ResponseCode code) noexcept {
     return std::nullopt;
 }
 
+std::string as_short_ascii(std::string_view text) {
+    constexpr std::size_t longest = 2000;
+    std::string ascii{text.substr(0, longest)};
+    std::ranges::replace_if(ascii, [](unsigned char byte) { return byte == 0 || byte > 0x7F; }, '?');
+    return ascii;
+}
+
+std::optional<Response> set_property(Handshake& handshake, std::string_view name, std::string_view value) {
+    auto& terms = handshake.terms;
+    bool well_formed = true;
+    if (name == "GZIP") {
+        terms.compression = equals_ignoring_case(value, "true");
+    } else if (name == "PORT_IDENTIFIER") {
+        handshake.port_id = value;
+    } else if (const auto* term = std::ranges::find(numeric_terms, name, &NumericTerm::property);
+               term != numeric_terms.end()) {
+        well_formed = term->read(value, terms);
+    } else {
+        return Response{ResponseCode::unknown_property_name, "There is no property " + in_quotes(name) + "."};
+    }
+    if (well_formed) return std::nullopt;
+    return Response{ResponseCode::illegal_property_value, std::string{name} + " must be a number from 0 up."};
+}
+
 }  // namespace
 
 void append_utf(std::string& out, std::string_view text) {
@@ -49,8 +75,8 @@ void append_opening(std::string& out, std::int32_t version, const Handshake& han
         properties.emplace_back("BATCH_DURATION", std::to_string(terms.batch->time.count()));
     }
 
-    out += "NiFi";
-    append_utf(out, "SocketFlowFileProtocol");
+    out += magic;
+    append_utf(out, protocol_name);
     append_big(out, version);
     append_utf(out, handshake.connection_id);
     append_utf(out, handshake.transit_uri);
@@ -62,15 +88,55 @@ void append_opening(std::string& out, std::int32_t version, const Handshake& han
 }
 
 void append_codec_request(std::string& out) {
-    append_utf(out, "NEGOTIATE_FLOWFILE_CODEC");
-    append_utf(out, "StandardFlowFileCodec");
-    append_big(out, std::int32_t{1});
+    append_utf(out, request_codec);
+    append_utf(out, codec_name);
+    append_big(out, codec_version);
 }
 
 void append_response(std::string& out, ResponseCode code, std::string_view message) {
     out += "RC";
     out += static_cast<char>(code);
-    if (carries_message(code).value_or(false)) append_utf(out, message);
+    if (carries_message(code).value_or(false)) append_utf(out, as_short_ascii(message));
+}
+
+void append_negotiation(std::string& out, const Negotiation& negotiation) {
+    out += static_cast<char>(negotiation.verdict);
+    if (negotiation.verdict == Negotiation::Verdict::other_version) append_big(out, negotiation.version);
+    if (negotiation.verdict == Negotiation::Verdict::refused) append_utf(out, as_short_ascii(negotiation.reason));
+}
+
+void append_peers(std::string& out, const std::vector<ListedPeer>& peers) {
+    append_big(out, static_cast<std::int32_t>(peers.size()));
+    for (const auto& peer : peers) {
+        append_utf(out, peer.address.host);
+        append_big(out, std::int32_t{peer.address.port});
+        out += static_cast<char>(peer.secure);
+        append_big(out, static_cast<std::int32_t>(peer.queued));
+    }
+}
+
+Proposal parse_proposal(Cursor& cursor) {
+    return {std::string{cursor.utf()}, cursor.number<std::int32_t>()};
+}
+
+Greeting parse_greeting(Cursor& cursor) {
+    constexpr std::uint32_t max_properties = 32;
+    Greeting greeting{{.connection_id = std::string{cursor.utf()}, .transit_uri = std::string{cursor.utf()}}};
+    const auto count = cursor.number<std::uint32_t>();
+    if (count > max_properties) throw_protocol_error("a handshake with " + std::to_string(count) + " properties");
+    bool has_compression = false;
+    for (std::uint32_t index = 0; index < count; ++index) {
+        const auto name = cursor.utf();
+        auto fault = set_property(greeting.handshake, name, cursor.utf());
+        if (!greeting.fault) greeting.fault = std::move(fault);
+        has_compression = has_compression || name == "GZIP";
+    }
+    if (!greeting.fault && !has_compression) greeting.fault = {ResponseCode::missing_property, "GZIP"};
+    return greeting;
+}
+
+std::string parse_request(Cursor& cursor) {
+    return std::string{cursor.utf()};
 }
 
 Negotiation parse_negotiation(Cursor& cursor) {

@@ -1,14 +1,15 @@
 #pragma once
 
 #include <s2s/options.hpp>
+#include <s2s/server_options.hpp>
 
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-// The one table of client settings. YAML keys, flags, environment variables and the C API all take their names from
-// it, and apply a value with `ClientOptions::set`.
+// The tables of client and server settings. YAML keys, flags, environment variables and the C API all take their
+// names from them, and apply a value with the options' `set`.
 
 namespace s2s::core {
 
@@ -24,15 +25,20 @@ enum class SettingKind {
     duration,
 };
 
-struct Setting {
+template <class Options>
+struct SettingOf {
     std::string_view name;  ///< Dotted, as `tls.server_name`.
     SettingKind kind;
     std::string_view help;
-    void (*apply)(ClientOptions&, std::string_view value);
-    std::string (*show)(const ClientOptions&);  ///< The value as text, which `apply` takes back.
+    void (*apply)(Options&, std::string_view value);
+    std::string (*show)(const Options&);  ///< The value as text, which `apply` takes back.
 };
 
+using Setting = SettingOf<ClientOptions>;
+using ServerSetting = SettingOf<ServerOptions>;
+
 std::span<const Setting> client_settings() noexcept;
+std::span<const ServerSetting> server_settings() noexcept;
 
 struct SettingFault {
     std::string setting;
@@ -41,5 +47,6 @@ struct SettingFault {
 
 /// Every fault that shows without a file or the network: a bad URL, a key with no certificate, a zero limit.
 std::vector<SettingFault> find_faults(const ClientOptions& options);
+std::vector<SettingFault> find_faults(const ServerOptions& options);
 
 }  // namespace s2s::core

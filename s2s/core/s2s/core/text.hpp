@@ -24,6 +24,9 @@ std::vector<std::string_view> split_list(std::string_view text);
 std::string to_lower(std::string_view text);
 bool equals_ignoring_case(std::string_view left, std::string_view right) noexcept;
 
+/// In the pattern, `*` stands for any text.
+bool matches_pattern(std::string_view pattern, std::string_view name) noexcept;
+
 /// The candidate that a mistyped word most likely meant, if any is close.
 std::optional<std::string_view> closest(std::string_view word, std::span<const std::string_view> candidates);
 
