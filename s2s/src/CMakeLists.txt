@@ -1,10 +1,12 @@
 target_sources(s2s_objects PRIVATE
     api/client.cpp
+    api/memory_server.cpp
     api/receive_transaction.cpp
     api/received_batch.cpp
     api/send_transaction.cpp
     api/sender.cpp
     api/sender_state.cpp
+    api/server.cpp
     async/io_thread.cpp
     async/loop.cpp
     async/waiting.cpp
@@ -40,10 +42,27 @@ target_sources(s2s_objects PRIVATE
     net/connection.cpp
     net/credentials.cpp
     net/dialer.cpp
+    net/listener.cpp
     net/socket.cpp
     net/tls.cpp
+    server/doorway.cpp
+    server/held_transactions.cpp
+    server/host_handle.cpp
+    server/http_call.cpp
+    server/http_service.cpp
+    server/identities.cpp
+    server/input_port.cpp
+    server/intake.cpp
+    server/memory_queues.cpp
+    server/output_port.cpp
+    server/port.cpp
+    server/raw_service.cpp
+    server/station.cpp
+    server/uuid.cpp
+    server/visit.cpp
     settings/address.cpp
     settings/faults.cpp
+    settings/server_settings.cpp
     settings/settings.cpp
     settings/small_file.cpp
     settings/units.cpp
@@ -56,4 +75,5 @@ target_sources(s2s_objects PRIVATE
     wire/packet_writer.cpp
     wire/port_refusal.cpp
     wire/raw.cpp
+    wire/stamp.cpp
 )

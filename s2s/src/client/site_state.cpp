@@ -6,11 +6,7 @@ namespace s2s::core {
 namespace {
 
 std::shared_ptr<Agent> checked_agent(const ClientOptions& options) {
-    std::string message;
-    for (const auto& fault : find_faults(options)) {
-        message += (message.empty() ? "" : "\n") + fault.setting + ": " + fault.message;
-    }
-    if (!message.empty()) throw Error{ErrorCode::bad_config, message};
+    throw_if_any(find_faults(options));
     return std::make_shared<Agent>(std::make_shared<Dialer>(options, parse_urls(options.url).front().secure));
 }
 

@@ -106,8 +106,9 @@ Task<ResponseCode> HttpTransaction::commit(std::string checksum) const {
     if (reply.status == 200 && committed) co_return code;
     if (code == ResponseCode::bad_checksum) throw checksum_mismatch(spec_->endpoint.dial.text());
 
-    // A repeated request finds no transaction, whether the first one committed it or not.
-    const bool refused = sent == 1 && reply.status >= 400 && reply.status < 500;
+    // A repeated request finds no transaction, whether the first one committed it or not. And 409 is how our own server
+    // says that a commit failed, perhaps half-way.
+    const bool refused = sent == 1 && reply.status >= 400 && reply.status < 500 && reply.status != 409;
     const auto error = spec_->agent->explain(reply, spec_->endpoint, &spec_->port);
     if (refused) throw Error{error};
     throw after_confirming(error);

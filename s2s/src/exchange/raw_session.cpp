@@ -2,6 +2,7 @@
 
 #include <s2s/core/text.hpp>
 
+#include "net/read_message.hpp"
 #include "wire/port_refusal.hpp"
 
 #include <unistd.h>
@@ -12,16 +13,7 @@ using Verdict = raw::Negotiation::Verdict;
 
 template <class Message>
 Task<Message> RawSession::read(Message (*parse)(Cursor&)) {
-    const auto deadline = connection_->socket().deadline();
-    while (true) {
-        Cursor cursor{connection_->input()};
-        auto message = parse(cursor);
-        if (!cursor.starved()) {
-            connection_->input().remove_prefix(cursor.position());
-            co_return message;
-        }
-        co_await connection_->require_more(deadline);
-    }
+    return read_message(*connection_, parse, connection_->socket().deadline());
 }
 
 Task<std::unique_ptr<RawSession>> RawSession::open(LinkSpec spec) {
@@ -39,6 +31,7 @@ Task<std::unique_ptr<RawSession>> RawSession::open(LinkSpec spec) {
             if (response.code != ResponseCode::properties_ok) {
                 throw port_refusal(response, spec.port, session->peer(), dialer->identity());
             }
+            session->port_ = spec.port;
             if (!spec.port.id.empty()) session->request_codec();
             co_return session;
         }
@@ -95,6 +88,8 @@ Task<Response> RawSession::expect(ResponseCode code, std::optional<ResponseCode>
     auto response = co_await read_response();
     if (response.code == code || response.code == other) co_return response;
     if (response.code == ResponseCode::bad_checksum) throw checksum_mismatch(peer());
+    // Where NiFi would hang or close, our own server says why.
+    if (is_port_refusal(response.code)) throw port_refusal(response, port_, peer(), "this client");
     if (response.code == ResponseCode::cancel_transaction || response.code == ResponseCode::abort) {
         throw Error{ErrorCode::server_error, peer() + " ended the transaction: " + in_quotes(response.message) + "."};
     }

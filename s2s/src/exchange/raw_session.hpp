@@ -45,6 +45,7 @@ private:
     Task<raw::Negotiation> propose(std::int32_t version, const LinkSpec& spec);
 
     std::unique_ptr<Connection> connection_;
+    Port port_;
     std::string output_;
     unsigned open_transactions_ = 0;
     unsigned codec_answers_due_ = 0;

@@ -108,6 +108,12 @@ void check_server_addresses(const ServerOptions& options, Faults& faults) {
 
 }  // namespace
 
+void throw_if_any(const std::vector<SettingFault>& faults) {
+    std::string message;
+    for (const auto& fault : faults) message += (message.empty() ? "" : "\n") + fault.setting + ": " + fault.message;
+    if (!message.empty()) throw Error{ErrorCode::bad_config, message};
+}
+
 bool uses_tls(const ServerOptions& options) noexcept {
     return !options.tls.cert.empty() || !options.tls.keystore.empty();
 }

@@ -131,6 +131,10 @@ std::string_view RequestParser::header(std::string_view name) const {
     return state_->parser.get()[name];
 }
 
+std::string_view reason_phrase(unsigned status) {
+    return http::obsolete_reason(http::int_to_status(status));
+}
+
 std::string chunk_line(std::size_t size) {
     std::array<char, 2 * sizeof size> digits{};
     return std::string{digits.data(), std::to_chars(digits.begin(), digits.end(), size, 16).ptr} + "\r\n";

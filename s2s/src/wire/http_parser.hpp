@@ -60,4 +60,6 @@ private:
 /// What stands before a chunk of a body.
 std::string chunk_line(std::size_t size);
 
+std::string_view reason_phrase(unsigned status);
+
 }  // namespace s2s::core

@@ -49,4 +49,7 @@ struct SettingFault {
 std::vector<SettingFault> find_faults(const ClientOptions& options);
 std::vector<SettingFault> find_faults(const ServerOptions& options);
 
+/// Throws `bad_config`, with a line for each.
+void throw_if_any(const std::vector<SettingFault>& faults);
+
 }  // namespace s2s::core
