@@ -7,6 +7,7 @@ add_library(s2s_bridge_config STATIC
     src/config/kafka_readers.cpp
     src/config/load.cpp
     src/config/options.cpp
+    src/config/own_ports.cpp
     src/config/readers.cpp
     src/config/report.cpp
     src/config/routes.cpp
@@ -30,6 +31,7 @@ add_library(s2s_bridge_doctor STATIC
     src/doctor/kafka_rights.cpp
     src/doctor/kafka_sizes.cpp
     src/doctor/kafka_topics.cpp
+    src/doctor/server_checks.cpp
 )
 target_link_libraries(s2s_bridge_doctor PUBLIC s2s_bridge_config PRIVATE OpenSSL::Crypto ${CMAKE_DL_LIBS})
 

@@ -1,5 +1,6 @@
 #include "config/load.hpp"
 #include "doctor/doctor.hpp"
+#include "doctor/server_checks.hpp"
 #include "run/run.hpp"
 
 #include <s2s/context.hpp>
@@ -19,6 +20,9 @@ constexpr int exit_bad_config = 2;
 int report_sound(const std::string& file, const s2s::bridge::Config& config) {
     const auto routes = config.routes.size();
     std::cout << file << ": " << routes << (routes == 1 ? " route" : " routes") << ", no faults\n";
+    for (const auto& route : config.routes) {
+        if (route.listen) std::cout << s2s::bridge::describe_own_port(route) << '\n';
+    }
     return 0;
 }
 

@@ -1,6 +1,9 @@
 add_library(s2s_nifi STATIC
     src/delivered.cpp
     src/joiner.cpp
+    src/listen_sink.cpp
+    src/listen_source.cpp
+    src/screen.cpp
     src/sink.cpp
     src/source.cpp
     src/transaction.cpp

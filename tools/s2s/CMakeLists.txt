@@ -11,6 +11,7 @@ add_library(s2s_commands STATIC
     inspect.cpp
     interrupt.cpp
     retry.cpp
+    serve.cpp
     framing/base64.cpp
     framing/flowfile_v3.cpp
     framing/framing.cpp

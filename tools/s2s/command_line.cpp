@@ -117,6 +117,26 @@ void add_receive_options(CLI::App& app, ReceiveRequest& request) {
     app.add_flag("--peek", request.peek, "Show one batch, and leave it in NiFi")->excludes(follow);
 }
 
+/// No variable counts here, as those describe a client.
+void add_serve_options(CLI::App& app, ServeRequest& request) {
+    app.add_option("NAME", request.queues, "A queue, with an input port and an output port")->type_name("")->required();
+    for (const auto& setting : core::server_settings()) {
+        const bool secret = setting.kind == Kind::secret;
+        const auto flag = flag_for(setting.name) + (secret ? "-file" : "");
+        const auto usual = setting.show({});
+        auto help = std::string{setting.help} + (secret ? ", in a file" : "") + (usual.empty() ? "" : " [" + usual + "]");
+        if (setting.name == "raw_bind") help = "The same for RAW [a free port at that address]";
+        const Apply apply = [&setting, &request, secret](const std::string& value) {
+            setting.apply(request.options, secret ? read_secret(value) : value);
+        };
+        if (setting.kind == Kind::flag) {
+            app.add_flag(flag)->description(help)->each(apply);
+        } else {
+            add_value(app, flag, secret ? "FILE" : type_of(setting.kind), help, apply);
+        }
+    }
+}
+
 std::vector<std::string> flags_of(const CLI::App& command) {
     std::vector<std::string> flags;
     for (const auto* app = &command; app != nullptr; app = app->get_parent()) {
@@ -187,6 +207,8 @@ CommandLine parse_command_line(int argc, const char* const* argv) {
         ->add_option("PORT", line.doctor_ports, "Ports that must be usable")
         ->type_name("");
     add(Command::cert, "cert", "Fetch NiFi's certificate, and show its fingerprint", help::cert);
+    auto* serve = add(Command::serve, "serve", "Stand in for NiFi, with queues in memory", {});
+    add_serve_options(*serve->footer(help::serve), line.serve);
     std::string shell;
     auto* completion = app.add_subcommand("completion", "Print a script that completes commands and flags");
     completion->footer(std::string{"Example:\n"} + help::completion);
@@ -204,6 +226,10 @@ CommandLine parse_command_line(int argc, const char* const* argv) {
     }
     refuse_strays(app);
     if (app.get_subcommands().empty()) throw usage_error("Give a command, such as send or receive. See s2s --help.");
+    if (serve->parsed() && !line.settings.empty()) {
+        throw usage_error(line.settings.begin()->first + " is for a client here. Put a server's options after serve, "
+                                                         "and see s2s serve --help.");
+    }
     if (completion->parsed()) line.answer = completion_script(shell, list_commands(app));
     return line;
 }

@@ -9,7 +9,7 @@
 
 namespace s2s::cli {
 
-enum class Command { ports, peers, send, receive, doctor, cert };
+enum class Command { ports, peers, send, receive, doctor, cert, serve };
 
 struct CommandLine {
     /// Help, the version or a completion script. If there is one, printing it is all there is to do.
@@ -22,6 +22,7 @@ struct CommandLine {
     SendRequest send{};
     ReceiveRequest receive{};
     std::vector<std::string> doctor_ports{};
+    ServeRequest serve{};
 };
 
 /// Throws `bad_config`. Its message repeats no stray argument, as that may be a password after a mistyped flag.

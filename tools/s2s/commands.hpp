@@ -7,6 +7,7 @@
 #include <s2s/context.hpp>
 #include <s2s/flow_file.hpp>
 #include <s2s/options.hpp>
+#include <s2s/server_options.hpp>
 
 #include <chrono>
 #include <cstdint>
@@ -44,6 +45,11 @@ struct ReceiveRequest : TransferRequest {
     bool peek = false;
 };
 
+struct ServeRequest {
+    std::vector<std::string> queues{};
+    ServerOptions options{};
+};
+
 // Each throws `Error` for a failure that it has not reported itself.
 
 ExitStatus list_ports(const Session& session);
@@ -52,5 +58,6 @@ ExitStatus doctor(const Session& session, const std::vector<std::string>& ports)
 ExitStatus show_certificates(const Session& session);
 ExitStatus send(const Session& session, const SendRequest& request);
 ExitStatus receive(const Session& session, const ReceiveRequest& request);
+ExitStatus serve(const Context& context, Console& console, const ServeRequest& request);
 
 }  // namespace s2s::cli

@@ -11,12 +11,6 @@
 namespace s2s::cli {
 namespace {
 
-std::string flag_for(std::string_view name) {
-    std::string flag = "--";
-    for (const char letter : name) flag += letter == '.' || letter == '_' ? '-' : letter;
-    return flag;
-}
-
 std::string variable_for(std::string_view name) {
     std::string variable = "S2S_";
     for (const char letter : name) variable += letter == '.' ? '_' : static_cast<char>(std::toupper(letter));
@@ -25,19 +19,6 @@ std::string variable_for(std::string_view name) {
 
 bool is_setting(std::string_view name) {
     return std::ranges::count(core::client_settings(), name, &core::Setting::name) > 0;
-}
-
-std::string read_secret(const std::string& path) {
-    constexpr std::size_t largest = 64U << 10U;
-    // The path stays out of messages, as people put the secret itself there by mistake.
-    Input input{File::open(path, "the file that it names")};
-    input.skip_byte_order_mark();
-    const auto text = input.peek(largest + 1);
-    const auto secret = text.substr(0, text.find_last_not_of("\r\n") + 1);
-    if (secret.empty() || text.size() > largest || secret.find_first_of("\r\n") != std::string_view::npos) {
-        throw Error{ErrorCode::bad_config, "The file must hold the secret alone, on one line."};
-    }
-    return std::string{secret};
 }
 
 struct Given {
@@ -63,6 +44,25 @@ std::vector<Given> find_given(const core::Setting& setting, const std::vector<Se
 }
 
 }  // namespace
+
+std::string flag_for(std::string_view setting) {
+    std::string flag = "--";
+    for (const char letter : setting) flag += letter == '.' || letter == '_' ? '-' : letter;
+    return flag;
+}
+
+std::string read_secret(const std::string& path) {
+    constexpr std::size_t largest = 64U << 10U;
+    // The path stays out of messages, as people put the secret itself there by mistake.
+    Input input{File::open(path, "the file that it names")};
+    input.skip_byte_order_mark();
+    const auto text = input.peek(largest + 1);
+    const auto secret = text.substr(0, text.find_last_not_of("\r\n") + 1);
+    if (secret.empty() || text.size() > largest || secret.find_first_of("\r\n") != std::string_view::npos) {
+        throw Error{ErrorCode::bad_config, "The file must hold the secret alone, on one line."};
+    }
+    return std::string{secret};
+}
 
 std::vector<SettingFlag> setting_flags() {
     std::vector<SettingFlag> flags;

@@ -21,6 +21,10 @@ struct SettingFlag {
 };
 
 std::vector<SettingFlag> setting_flags();
+std::string flag_for(std::string_view setting);
+
+/// The one line of a file.
+std::string read_secret(const std::string& path);
 
 /// Values by the name of their flag.
 using GivenFlags = std::map<std::string, std::string>;

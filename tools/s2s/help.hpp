@@ -45,6 +45,12 @@ inline constexpr const char* doctor =
 
 inline constexpr const char* cert = R"(  s2s cert --url https://localhost:8443 > nifi.pem)";
 
+inline constexpr const char* serve = R"(What is sent to a name can be received from it, and is lost when the server ends.
+
+Examples:
+  s2s serve Inbox Results
+  s2s serve Inbox --bind 0.0.0.0:8443 --raw-bind 0.0.0.0:10443 --tls-cert me.pem --tls-key me.key --tls-ca ca.pem)";
+
 inline constexpr const char* completion = R"(  source <(s2s completion bash))";
 
 }  // namespace s2s::cli::help

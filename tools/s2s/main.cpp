@@ -38,20 +38,24 @@ ExitStatus run(const CommandLine& line, const std::shared_ptr<Console>& console)
         print(*line.answer);
         return ExitStatus::done;
     }
+    const auto log = [console, verbose = line.verbose](LogLevel level, std::string_view message) {
+        if (verbose || level == LogLevel::warning) console->log(level, message);
+    };
+    const Context context{{.log = log}};
+    if (line.command == Command::serve) return serve(context, *console, line.serve);
+
     auto options = read_options(line.settings, [](const char* name) { return std::getenv(name); });
     if (line.command == Command::cert) options = without_credentials(options);
     check_options(options);
 
-    const auto log = [console, verbose = line.verbose](LogLevel level, std::string_view message) {
-        if (verbose || level == LogLevel::warning) console->log(level, message);
-    };
-    const Session session{Context{{.log = log}}, std::move(options), *console};
+    const Session session{context, std::move(options), *console};
     switch (line.command) {
         case Command::ports: return list_ports(session);
         case Command::peers: return list_peers(session);
         case Command::send: return send(session, line.send);
         case Command::receive: return receive(session, line.receive);
         case Command::doctor: return doctor(session, line.doctor_ports);
+        case Command::serve:
         case Command::cert: break;
     }
     return show_certificates(session);

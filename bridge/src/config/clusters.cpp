@@ -3,6 +3,7 @@
 #include "config/section.hpp"
 
 #include <s2s/client.hpp>
+#include <s2s/core/host.hpp>
 #include <s2s/core/settings.hpp>
 #include <s2s/core/text.hpp>
 #include <s2s/kafka/properties.hpp>
@@ -31,13 +32,15 @@ void blame(const Value& cluster, const std::vector<Value>& suspects, std::string
     culprit->fault(cluster.conceal(std::string{message}));
 }
 
-void read_nifi(const Value& cluster, const Section& section, Draft& draft) {
+/// For settings of the library. `load` reads the files that `options` name.
+template <class Options, class Load>
+void read_settings(const Value& cluster, const Section& section, Draft& draft, const Options& options, Load load) {
     std::vector<Value> read_well;
     for (const auto& setting : section.settings()) {
         if (setting.apply_to(draft)) read_well.push_back(setting.value);
     }
     const bool all_read = read_well.size() == section.settings().size();
-    const auto faults = core::find_faults(draft.nifi.client);
+    const auto faults = core::find_faults(options);
     for (const auto& [name, message] : faults) {
         // A setting that could not be read looks absent to the library, and so its group looks incomplete.
         const auto spoils = [&, &faulty = name](const Section::Setting& setting) {
@@ -53,7 +56,7 @@ void read_nifi(const Value& cluster, const Section& section, Draft& draft) {
     }
     if (!all_read || !faults.empty()) return;
     try {
-        const Client client{draft.nifi.client};
+        load(options);
     } catch (const Error& error) {
         std::erase_if(read_well,
                       [](const Value& value) { return head_of(value.key()) != "tls" && value.key() != "token_file"; });
@@ -140,7 +143,13 @@ void read_clusters(const Value& value, Scope scope, Cluster& current, std::vecto
 
 void read_nifi_clusters(const Value& value, Draft& draft) {
     read_clusters(value, Scope::nifi, draft.nifi, draft.config.nifi,
-                  [&](const Value& cluster, const Section& section) { read_nifi(cluster, section, draft); });
+                  [&](const Value& cluster, const Section& section) { 
+        read_settings(cluster, section, draft, draft.nifi.client, [](const auto& options) { const Client client{options}; });
+    });
+}
+
+void read_server(const Value& value, Draft& draft) {
+    read_settings(value, {value, Scope::server}, draft, draft.server, core::check_tls_files);
 }
 
 void read_kafka_clusters(const Value& value, Draft& draft) {

@@ -9,4 +9,7 @@ namespace s2s::bridge {
 void read_nifi_clusters(const Value& value, Draft& draft);
 void read_kafka_clusters(const Value& value, Draft& draft);
 
+/// Into `draft.server`. It binds nothing.
+void read_server(const Value& value, Draft& draft);
+
 }  // namespace s2s::bridge

@@ -2,10 +2,12 @@
 
 #include <s2s/kafka/options.hpp>
 #include <s2s/options.hpp>
+#include <s2s/server_options.hpp>
 
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -34,12 +36,18 @@ struct Route {
     std::string port{};     ///< By name or id.
     BatchLimits batch{};    ///< Those of its NiFi cluster, but for what the route or `defaults` sets.
     std::variant<PortToTopic, TopicToPort> direction{};
+    std::optional<ServerPort> listen{};  ///< A port of our own, in place of `nifi` and `port`.
 };
+
+inline bool reads_kafka(const Route& route) {
+    return std::holds_alternative<TopicToPort>(route.direction);
+}
 
 struct Config {
     std::string name = "bridge";
     std::vector<NiFiCluster> nifi{};
     std::vector<kafka::ClusterOptions> kafka{};
+    std::optional<ServerOptions> server{};  ///< Set if a route listens.
     std::uint64_t memory = 48U << 20U;             ///< One budget for all routes.
     std::chrono::milliseconds drain_time{20'000};  ///< How long a stop waits for what is under way.
     std::vector<Route> routes{};                   ///< At least one, in the order of the file.

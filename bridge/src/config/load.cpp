@@ -15,9 +15,17 @@ Config read_config(const Value& file) {
     top.apply_to(draft);
     if (const auto* nifi = top.find("nifi")) read_nifi_clusters(*nifi, draft);
     if (const auto* kafka = top.find("kafka")) read_kafka_clusters(*kafka, draft);
-    if (top.lacks("nifi")) file.fault("there is no NiFi. Add one, as in nifi: {url: \"https://nifi-1:8443\"}.");
+    if (const auto* server = top.find("server")) read_server(*server, draft);
     if (top.lacks("kafka")) file.fault("there is no Kafka. Add one, as in kafka: {brokers: \"kafka-1:9092\"}.");
-    read_routes(file, top, draft);
+    const auto needs = read_routes(file, top, draft);
+    if (top.lacks("nifi") && (needs.nifi || !needs.server)) {
+        file.fault("there is no NiFi. Add one, as in nifi: {url: \"https://nifi-1:8443\"}.");
+    }
+    if (needs.server) {
+        draft.config.server = draft.server;
+    } else if (const auto* server = top.find("server")) {
+        server->warn("has no effect, as no route has listen. Remove it.");
+    }
     return std::move(draft.config);
 }
 

@@ -1,8 +1,10 @@
 #include "config/options.hpp"
 
 #include "config/kafka_readers.hpp"
+#include "config/own_ports.hpp"
 #include "config/readers.hpp"
 
+#include <s2s/core/host.hpp>
 #include <s2s/core/settings.hpp>
 #include <s2s/core/units.hpp>
 
@@ -21,6 +23,7 @@ std::vector<Option> own_options() {
          [](Draft& draft, const Value& value) { draft.config.name = read_name(value); }},
         {Scope::top, "nifi", Kind::section, "One NiFi, or a list of them"},
         {Scope::top, "kafka", Kind::section, "One Kafka cluster, or a list of them"},
+        {Scope::top, "server", Kind::section, "Where and how the bridge listens, for routes that do"},
         {Scope::top, "memory", Kind::size, "The data that all routes together may hold",
          core::format_size(preset.memory),
          [](Draft& draft, const Value& value) { draft.config.memory = read_size(value, 1U << 20U); }},
@@ -112,15 +115,44 @@ std::string as_setting(const Value& value, Kind kind) {
     }
 }
 
-std::vector<Option> make_table() {
-    auto table = own_options();
-    for (const auto& setting : core::client_settings()) {
+void add_listen_options(std::vector<Option>& table) {
+    const auto name = [](Draft& draft, const Value& value) { draft.listen.name = value.filled_text(); };
+    const auto id = [](Draft& draft, const Value& value) {
+        draft.listen.id = core::port_id({.id = value.filled_text()}, PortType::input);
+    };
+    const auto identities = [](Draft& draft, const Value& value) { draft.listen.identities = read_subjects(value); };
+    constexpr std::string_view id_help = "That port's id, if not the UUID that follows from its name";
+    constexpr std::string_view identities_help = "With TLS, who may use that port";
+    table.insert(table.end(),
+                 {{Scope::route, "from.listen", Kind::text, "In place of port: an input port of the bridge's own", "",
+                   name, port_to_topic},
+                  {Scope::route, "from.id", Kind::text, id_help, "", id, port_to_topic},
+                  {Scope::route, "from.identities", Kind::list, identities_help, "", identities, port_to_topic},
+                  {Scope::route, "to.listen", Kind::text, "In place of port: an output port of the bridge's own", "",
+                   name, topic_to_port},
+                  {Scope::route, "to.id", Kind::text, id_help, "", id, topic_to_port},
+                  {Scope::route, "to.identities", Kind::list, identities_help, "", identities, topic_to_port}});
+}
+
+template <class Options, class Place>
+void add_settings(std::vector<Option>& table, Scope scope, std::span<const core::SettingOf<Options>> settings,
+                  Place place) {
+    for (const auto& setting : settings) {
+        // The bridge has one budget, at the top.
+        if (setting.name == "memory") continue;
         const auto kind = kind_of(setting.kind);
-        table.push_back({Scope::nifi, setting.name, kind, setting.help, setting.show({}),
-                         [&setting, kind](Draft& draft, const Value& value) {
-                             setting.apply(draft.nifi.client, as_setting(value, kind));
+        table.push_back({scope, setting.name, kind, setting.help, setting.show({}),
+                         [&setting, kind, place](Draft& draft, const Value& value) {
+                             setting.apply(place(draft), as_setting(value, kind));
                          }});
     }
+}
+
+std::vector<Option> make_table() {
+    auto table = own_options();
+    add_listen_options(table);
+    add_settings(table, Scope::nifi, core::client_settings(), [](Draft& draft) -> auto& { return draft.nifi.client; });
+    add_settings(table, Scope::server, core::server_settings(), [](Draft& draft) -> auto& { return draft.server; });
     return table;
 }
 
@@ -132,7 +164,7 @@ std::span<const Option> all_options() {
 }
 
 std::string full_name(const Option& option) {
-    constexpr std::array prefixes{"", "nifi.", "kafka.", "routes.*."};
+    constexpr std::array prefixes{"", "nifi.", "kafka.", "server.", "routes.*."};
     return prefixes.at(static_cast<std::size_t>(option.scope)) + std::string{option.name};
 }
 

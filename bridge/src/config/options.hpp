@@ -14,7 +14,7 @@ namespace s2s::bridge {
 class Value;
 
 /// Where a key stands. `defaults` takes a route's keys, but for those under `from` and `to`.
-enum class Scope { top, nifi, kafka, route };
+enum class Scope { top, nifi, kafka, server, route };
 
 enum class Kind {
     text,
@@ -37,7 +37,9 @@ struct Draft {
     Config config{};
     NiFiCluster nifi{};
     kafka::ClusterOptions kafka{};
+    ServerOptions server{};
     Route route{};
+    ServerPort listen{};
     kafka::SourceOptions source{};
     kafka::SinkOptions sink{};
 };

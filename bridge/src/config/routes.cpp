@@ -1,5 +1,6 @@
 #include "config/routes.hpp"
 
+#include "config/own_ports.hpp"
 #include "config/readers.hpp"
 #include "config/section.hpp"
 
@@ -39,25 +40,31 @@ std::optional<std::size_t> find_cluster(const std::vector<Cluster>& clusters, co
     return index;
 }
 
-/// Whether `end`, which is "from" or "to", has a port or a topic, and not both.
+/// Whether `end`, which is "from" or "to", has just one of a port, a port of our own and a topic.
 bool check_end(const Value& route, const Section& section, const std::string& end) {
-    const auto* port = section.find(end + ".port");
-    const auto* topic = section.find(end + ".topic");
-    if (port != nullptr && topic != nullptr) topic->fault_at_key("stands beside a port. Keep one of the two.");
-    if (section.lacks(end + ".port") && section.lacks(end + ".topic")) {
-        route.fault("needs " + end + ": {port: NAME} or " + end + ": {topic: NAME}.");
+    std::string first;
+    bool clear = false;
+    bool lacks_all = true;
+    for (const auto* kind : {"port", "listen", "topic"}) {
+        const auto key = end + "." + kind;
+        lacks_all = lacks_all && section.lacks(key);
+        if (!section.has(key)) continue;
+        clear = first.empty();
+        if (!clear) section.find(key)->fault_at_key("stands beside a " + first + ". Keep one of the two.");
+        if (clear) first = kind;
     }
-    return (port == nullptr) != (topic == nullptr);
+    if (lacks_all) route.fault("needs " + end + ": {port: NAME}, {topic: NAME} or {listen: NAME}.");
+    return clear;
 }
 
 std::optional<Direction> find_direction(const Value& route, const Section& section) {
     const bool from_is_clear = check_end(route, section, "from");
     if (!check_end(route, section, "to") || !from_is_clear) return std::nullopt;
-    if (section.has("from.port") == section.has("to.port")) {
+    if (section.has("from.topic") == section.has("to.topic")) {
         route.fault("a route runs from a port to a topic, or from a topic to a port. Change one end.");
         return std::nullopt;
     }
-    return section.has("from.port") ? Direction::port_to_topic : Direction::topic_to_port;
+    return section.has("to.topic") ? Direction::port_to_topic : Direction::topic_to_port;
 }
 
 bool suits(const Option& option, Direction direction) {
@@ -82,8 +89,11 @@ public:
         draft_.route = {.name = route.key()};
         draft_.source = {.group = "s2s." + draft_.config.name + "." + route.key()};
         draft_.sink = {};
+        draft_.listen = {};
         route.attempt([&] { check_name(route.key(), "this"); });
         const Section section{route, Scope::route};
+        needs_.nifi = needs_.nifi || section.has("from.port") || section.has("to.port");
+        needs_.server = needs_.server || section.has("from.listen") || section.has("to.listen");
         const auto direction = find_direction(route, section);
         if (!direction) {
             section.apply_to(draft_);
@@ -91,9 +101,10 @@ public:
         }
         const bool has_clusters = find_clusters(section, *direction);
         apply(section, *direction);
+        own_ports_.read(section, *direction, draft_);
         if (*direction == Direction::port_to_topic) {
             check_allow(section);
-            if (has_clusters) claim_port(*section.find("from.port"));
+            if (has_clusters && !draft_.route.listen) claim_port(*section.find("from.port"));
             draft_.route.direction = PortToTopic{draft_.sink};
         } else {
             if (has_clusters) claim_group(section.has("group") ? *section.find("group") : route);
@@ -101,6 +112,8 @@ public:
         }
         draft_.config.routes.push_back(draft_.route);
     }
+
+    [[nodiscard]] Needs needs() const noexcept { return needs_; }
 
 private:
     /// Who reads what: a route's name, by the cluster's address and the port or group.
@@ -110,13 +123,15 @@ private:
         const std::string port_end = direction == Direction::port_to_topic ? "from" : "to";
         const std::string topic_end = direction == Direction::port_to_topic ? "to" : "from";
         const auto& config = draft_.config;
+        const auto* port = section.find(port_end + ".port");
         const auto nifi =
-            find_cluster(config.nifi, "nifi", section.find(port_end + ".nifi"), *section.find(port_end + ".port"));
+            port == nullptr ? std::nullopt : find_cluster(config.nifi, "nifi", section.find(port_end + ".nifi"), *port);
         const auto kafka = find_cluster(config.kafka, "kafka", section.find(topic_end + ".kafka"),
                                         *section.find(topic_end + ".topic"));
-        if (!nifi || !kafka) return false;
-        draft_.route.nifi = *nifi;
+        if (!kafka) return false;
         draft_.route.kafka = *kafka;
+        if (!nifi) return port == nullptr;
+        draft_.route.nifi = *nifi;
         draft_.route.batch = config.nifi[*nifi].client.batch;
         return true;
     }
@@ -171,21 +186,24 @@ private:
     std::vector<Section::Setting> defaults_;
     Claims ports_;
     Claims groups_;
+    OwnPorts own_ports_;
+    Needs needs_;
 };
 
 }  // namespace
 
-void read_routes(const Value& file, const Section& top, Draft& draft) {
+Needs read_routes(const Value& file, const Section& top, Draft& draft) {
     RouteReader reader{draft, top.find("defaults")};
     const auto* routes = top.find("routes");
     const std::string example = "Add one under routes, as in orders: {from: {port: NAME}, to: {topic: NAME}}.";
     if (top.lacks("routes")) file.fault("there is no route. " + example);
-    if (routes == nullptr) return;
+    if (routes == nullptr) return {};
     routes->attempt([&] {
         const auto entries = routes->entries();
         if (entries.empty()) refuse("there is no route. " + example);
         for (const auto& route : entries) reader.read(route);
     });
+    return reader.needs();
 }
 
 }  // namespace s2s::bridge

@@ -1,6 +1,7 @@
 #include "doctor/doctor.hpp"
 
 #include "doctor/kafka_checks.hpp"
+#include "doctor/server_checks.hpp"
 
 #include <s2s/core/text.hpp>
 #include <s2s/kafka/properties.hpp>
@@ -16,7 +17,7 @@ std::vector<core::WantedPort> ports_of(const Config& config, std::size_t cluster
     for (const auto& route : config.routes) {
         const auto type = std::holds_alternative<PortToTopic>(route.direction) ? PortType::output : PortType::input;
         const auto same = [&](const core::WantedPort& port) { return port.name == route.port && port.type == type; };
-        if (route.nifi == cluster && std::ranges::none_of(ports, same)) ports.push_back({route.port, type});
+        if (!route.listen && route.nifi == cluster && std::ranges::none_of(ports, same)) ports.push_back({route.port, type});
     }
     return ports;
 }
@@ -55,6 +56,7 @@ bool doctor(const Config& config, std::ostream& out) {
         examine(heading("NiFi", cluster.name), !ports.empty(),
                 [&] { return core::diagnose(context, cluster.client, ports); });
     }
+    if (config.server) examine("Server", true, [&] { return diagnose_server(*config.server, config.routes); });
     for (std::size_t index = 0; index < config.kafka.size(); ++index) {
         const auto& cluster = config.kafka[index];
         auto routes = config.routes;

@@ -2,6 +2,7 @@
 
 #include "run/log.hpp"
 
+#include <s2s/nifi/listen.hpp>
 #include <s2s/nifi/ports.hpp>
 
 #include <algorithm>
@@ -15,10 +16,6 @@ struct MemoryPlan {
     std::size_t budget = 0;
     std::size_t per_route = 0;
 };
-
-bool reads_kafka(const Route& route) {
-    return std::holds_alternative<TopicToPort>(route.direction);
-}
 
 MemoryPlan plan_memory(const Config& config) {
     const auto consumers = static_cast<std::size_t>(std::ranges::count_if(config.routes, reads_kafka));
@@ -55,6 +52,7 @@ Bridge::~Bridge() {
 void Bridge::start_routes(const Config& config) {
     const Context context{{.log = make_log()}};
     std::vector<std::shared_ptr<core::Site>> sites(config.nifi.size());
+    const auto host = config.server ? core::open_host(context, *config.server) : nullptr;
     const auto plan = plan_memory(config);
     const core::Budget budget{plan.budget};
 
@@ -66,15 +64,18 @@ void Bridge::start_routes(const Config& config) {
     };
     std::deque<Ends> all;
     for (const auto& route : config.routes) {
-        auto& site = sites[route.nifi];
-        if (!site) site = core::open_site(context, config.nifi[route.nifi].client);
+        const auto site = [&] {
+            auto& shared = sites[route.nifi];
+            if (!shared) shared = core::open_site(context, config.nifi[route.nifi].client);
+            return shared;
+        };
         auto& [name, resources, source, sink] = all.emplace_back(
             Ends{route.name, {*runtime_, budget.open_account(plan.per_route), make_log("route " + route.name + ": ")}});
         if (const auto* from = std::get_if<TopicToPort>(&route.direction)) {
             source = kafka_[route.kafka].source(from->source, route.batch, plan.prefetch, resources);
-            sink = nifi::sink(site, route.port, resources);
+            sink = route.listen ? nifi::listen_sink(*host, *route.listen, resources) : nifi::sink(site(), route.port, resources);
         } else {
-            source = nifi::source(site, route.port, route.batch, resources);
+            source = route.listen ? nifi::listen_source(*host, *route.listen, resources) : nifi::source(site(), route.port, route.batch, resources);
             sink = kafka_[route.kafka].sink(std::get<PortToTopic>(route.direction).sink, resources);
         }
     }
@@ -82,6 +83,9 @@ void Bridge::start_routes(const Config& config) {
         routes_.emplace_back(
             name, stream::start_route(std::move(source), std::move(sink), resources, tell_of_trouble(resources.log)));
     }
+    if (!host) return;
+    host->start();
+    make_log()(LogLevel::info, "listening at " + host->url());
 }
 
 std::set<std::string> Bridge::drain(std::chrono::milliseconds limit) {

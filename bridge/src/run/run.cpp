@@ -3,6 +3,7 @@
 #include "run/bridge.hpp"
 #include "run/log.hpp"
 
+#include <s2s/core/host.hpp>
 #include <s2s/core/units.hpp>
 #include <s2s/kafka/properties.hpp>
 
@@ -44,6 +45,7 @@ int run(const Config& config) {
     log(LogLevel::info,
         "starting s2s-bridge " + std::string{version()} + ", with librdkafka " + rd_kafka_version_str());
     warn_of_librdkafka(config, log);
+    if (config.server) core::allow_many_connections();
     auto bridge = std::make_unique<Bridge>(config);
 
     int signal = 0;

@@ -11,7 +11,8 @@ std::optional<Fingerprint> fingerprint_of(const FlowFileView& flow_file) {
     auto data = hash(flow_file.content);
     for (const auto& [name, value] : flow_file.attributes) {
         if (name == "uuid") uuid = hash(value);
-        data += std::rotl(hash(name), 1) ^ hash(value);
+        // A sender that tries again does so from another TCP port.
+        if (name != "s2s.address") data += std::rotl(hash(name), 1) ^ hash(value);
     }
     if (!uuid) return std::nullopt;
     return Fingerprint{*uuid, data};

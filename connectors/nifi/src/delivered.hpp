@@ -30,6 +30,7 @@ public:
     void remember(std::span<const Fingerprint> flow_files);
     void forget(std::span<const Fingerprint> flow_files);
     [[nodiscard]] bool contains(const Fingerprint& flow_file) const { return places_.contains(flow_file); }
+    [[nodiscard]] bool empty() const noexcept { return places_.empty(); }
 
 private:
     std::size_t capacity_;

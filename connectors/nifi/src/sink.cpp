@@ -1,9 +1,10 @@
 #include <s2s/nifi/ports.hpp>
 
 #include <s2s/core/pieces.hpp>
-#include <s2s/core/sendable.hpp>
 #include <s2s/core/text.hpp>
 #include <s2s/stream/mailbox.hpp>
+
+#include "screen.hpp"
 
 namespace s2s::nifi {
 namespace {
@@ -20,18 +21,6 @@ Verdict verdict_on(const Error& error) {
         case ErrorCode::server_error: return Verdict::suspect;
         default: return Verdict::retry;
     }
-}
-
-/// The answer for the first record that NiFi would refuse and all after it, or an empty one.
-Answer screen(const Batch& batch) {
-    Answer answer;
-    for (std::size_t index = 0; index < batch.size() && answer.empty(); ++index) {
-        if (const auto why = core::why_unsendable(batch[index].attributes)) {
-            answer.push_back({index, Verdict::rejected, Error{ErrorCode::bad_record, *why + "."}});
-            stream::leave_unsent(answer, index + 1, batch.size());
-        }
-    }
-    return answer;
 }
 
 class PortWriter final : public stream::Writer {

@@ -42,7 +42,7 @@ public:
     void inject(std::string_view queue, Fault fault);
 
 private:
-    struct [[gnu::visibility("hidden")]] State;
+    struct State;
     std::unique_ptr<State> state_;
 };
 

@@ -71,7 +71,7 @@ public:
     [[nodiscard]] std::string url() const;
 
 private:
-    struct [[gnu::visibility("hidden")]] State;
+    struct State;
     std::unique_ptr<State> state_;
 };
 

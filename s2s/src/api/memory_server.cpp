@@ -8,7 +8,7 @@ namespace s2s {
 
 using Queue = core::MemoryQueues::Queue;
 
-struct MemoryServer::State {
+struct [[gnu::visibility("hidden")]] MemoryServer::State {
     State(const Context& context, const ServerOptions& options)
         : thread{core::IoThread::of(context)},
           host{std::make_shared<core::HostHandle>(context, options)},

@@ -54,7 +54,7 @@ void PushedBatch::refuse(std::string_view reason) {
     arrival_->answer(Error{ErrorCode::server_error, core::printable(reason)});
 }
 
-struct Server::State {
+struct [[gnu::visibility("hidden")]] Server::State {
     std::shared_ptr<core::IoThread> thread;
     std::shared_ptr<core::Host> host;
     core::Budget budget{host->options().memory};

@@ -7,6 +7,8 @@
 #include "server/doorway.hpp"
 #include "wire/port_refusal.hpp"
 
+#include <sys/resource.h>
+
 namespace s2s::core {
 namespace {
 
@@ -131,6 +133,13 @@ void HostHandle::start() {
 
 std::shared_ptr<Host> open_host(const Context& context, const ServerOptions& options) {
     return std::make_shared<HostHandle>(context, options);
+}
+
+void allow_many_connections() noexcept {
+    rlimit files{};
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
 }
 
 void check_tls_files(const ServerOptions& options) {

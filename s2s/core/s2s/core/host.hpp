@@ -67,6 +67,9 @@ public:
 /// Binds. Throws `bad_config`, or `io_error` for an address that cannot be had.
 std::shared_ptr<Host> open_host(const Context& context, const ServerOptions& options);
 
+/// Raises the process's limit on open files as far as it may. That is for a program to decide, and not for a library.
+void allow_many_connections() noexcept;
+
 /// Throws `bad_config` for TLS files that a host could not use.
 void check_tls_files(const ServerOptions& options);
 
