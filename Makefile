@@ -1,7 +1,8 @@
 # Each target first installs what it needs (tools/setup.sh). docs/testing.md describes them.
 #
 #   make            the library and the programs, in build/
-#   make demo       sample records through a real NiFi and a real Kafka
+#   make demo       sample records through the bridge, between stand-ins for NiFi and Kafka
+#   make demo-real  the same between a real NiFi and a real Kafka
 #   make test       the tests that need no Java, with sanitizers
 #   make interop    the tests against real servers      ARGS="-k cluster"
 #   make lint       formatters in check mode, linters   PATHS="bridge tools/setup.sh"
@@ -14,7 +15,7 @@ PYTHON := .venv/bin/python
 export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := true
 
-.PHONY: build demo test interop lint format bench clean
+.PHONY: build demo demo-real test interop lint format bench clean
 .NOTPARALLEL:
 
 build:
@@ -23,6 +24,10 @@ build:
 	cmake --build --preset release
 
 demo: build
+	cmake --build --preset release --target s2s-demo
+	build/bin/s2s-demo
+
+demo-real: build
 	@tools/setup.sh interop
 	$(PYTHON) -m demo
 

@@ -50,6 +50,29 @@ protected:
     }
 };
 
+TEST_F(Faults, OfTheServerAndItsPorts) {
+    const auto server = [](const std::string& entries, const std::string& from = "listen: A", const std::string& more = "") {
+        return "server: {" + entries + "}\nroutes: {r: {from: {" + from + "}, to: {topic: t}}, " + more + "}\n" + kafka_line;
+    };
+    const std::string id = "id: 8f3b248f-d493-4269-b317-36f85719f480";
+    expect_one_each({
+        {server("bind: \"0.0.0.0:1\""), "1:16: bind: without TLS, anyone"},
+        {server("bind: example.com"), "1:16: bind: "},
+        {server("raw_advertise: a"), "RAW is off"},
+        {server("memory: 1 GB"), "it belongs at \"memory\""},
+        {server("tls: {ca: bridge.yaml}"), "needs the server's own certificate"},
+        {server("", "listen: A, id: 7"), "from.id: \"7\" is no UUID"},
+        {server("", "listen: A, identities: any"), "Without TLS"},
+        {server("", "listen: A, nifi: n"), "is for a NiFi's port"},
+        {source("topic: t, listen: A"), "stands beside a listen"},
+        {sink("listen: A"), "from a port to a topic"},
+        {routes("{r: {from: {port: P, " + id + "}, to: {topic: t}}}"), "is for listen"},
+        {server("", "listen: A", "s: {from: {listen: A}, to: {topic: u}}"), "route \"r\" has a port of this name"},
+        {server("", "listen: A, " + id, "s: {from: {topic: u}, to: {listen: A, " + id + "}}"), "has this id too"},
+        {server("", "listen: A", "s: {from: {port: P}, to: {topic: u}}"), "there is no NiFi"},
+    });
+}
+
 TEST_F(Faults, AllComeAtOnceInTheOrderOfTheFile) {
     EXPECT_EQ(
         faults_of(R"(routes:

@@ -1,5 +1,9 @@
 find_package(rapidcheck REQUIRED)
 
+add_library(mock_kafka STATIC EXCLUDE_FROM_ALL mock_kafka.cpp)
+target_include_directories(mock_kafka PUBLIC . ${PROJECT_SOURCE_DIR}/connectors)
+target_link_libraries(mock_kafka PUBLIC s2s::kafka)
+
 s2s_add_test(connectors_test
     SOURCES
         contract_test.cpp
@@ -7,7 +11,5 @@ s2s_add_test(connectors_test
         fake_nifi.cpp
         kafka_test.cpp
         mapping_test.cpp
-        mock_kafka.cpp
         route_test.cpp
-    LIBRARIES s2s::kafka s2s::nifi rapidcheck)
-target_include_directories(connectors_test PRIVATE ${PROJECT_SOURCE_DIR}/connectors)
+    LIBRARIES mock_kafka s2s::nifi rapidcheck)

@@ -8,8 +8,10 @@ s2s_add_test(library_test
         fake/nifi.cpp
         fake/nifi_http.cpp
         fake/nifi_raw.cpp
+        faulty_caller_test.cpp
         faulty_peer_test.cpp
         sender_test.cpp
+        server_test.cpp
         settings_test.cpp
         wire_test.cpp
     LIBRARIES s2s::core ZLIB::ZLIB)
