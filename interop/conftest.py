@@ -18,6 +18,7 @@ from typing import Any
 import pytest
 
 from harness import Bridge, Certificates, Command, Kafka, NiFi, Programs, namespace
+from harness.listening import Listening
 from harness.pool import EXTERNAL_SETTING, RECIPES, Pool, external_servers
 from harness.proxies import ForwardProxy, Nginx
 from harness.server import Server
@@ -133,6 +134,16 @@ def start_bridge(
             return started.enter_context(closing(bridge))
 
         yield start
+
+
+@pytest.fixture
+def listen(kafka: Kafka, certificates: Certificates, start_bridge: Callable[..., Bridge]) -> Callable[..., Listening]:
+    """`listen(tls=True)` gives a running bridge whose ports In and Out lead to and from one new topic."""
+
+    def start(*, tls: bool = False, **options: Any) -> Listening:
+        return Listening(start_bridge, kafka, certificates if tls else None, **options)
+
+    return start
 
 
 def _fixtures_of(item: pytest.Item) -> set[str]:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from bench import bridge, large, markdown, rates
+from bench import bridge, crowd, large, markdown, rates
 from bench.setting import FULL, TINY, Setting, announce
 from harness import NIFI_2, KafkaServer, NiFiServer, Programs, Tuning, java_client, kafka_server, namespace
 
@@ -22,6 +22,7 @@ BENCHMARKS: dict[str, Callable[[Setting], str]] = {
     "rates": rates.measure,
     "bridge": bridge.measure_busy,
     "idle": bridge.measure_idle,
+    "crowd": crowd.measure,
     "large": large.measure,
 }
 

@@ -25,6 +25,7 @@ class Scale:
     large_size: int
     bridge_records: int
     idle_seconds: float
+    crowd: int
 
 
 FULL = Scale(
@@ -35,6 +36,7 @@ FULL = Scale(
     large_size=5 * GIB,
     bridge_records=150_000,
     idle_seconds=10,
+    crowd=5000,
 )
 TINY = Scale(
     loads=(Load(KIB, 10),),
@@ -44,6 +46,7 @@ TINY = Scale(
     large_size=3 * MIB,
     bridge_records=200,
     idle_seconds=0.2,
+    crowd=20,
 )
 
 

@@ -19,7 +19,8 @@ def download() -> None:
     NIFI_2.download()
     NIFI_1.download()
     kafka_server.libraries()
-    java_client.libraries()
+    for version in java_client.VERSIONS:
+        java_client.libraries(version)
 
 
 def isolate(command: list[str]) -> None:

@@ -33,6 +33,10 @@ class Port:
     def path(self) -> str:
         return f"/{self.kind}-ports/{self.id}"
 
+    def end(self, group: str) -> dict[str, str]:
+        """This port as an end of a connection."""
+        return {"id": self.id, "groupId": group, "type": f"{self.kind.upper()}_PORT"}
+
     def start(self) -> None:
         # NiFi refuses while a thread from before the last stop is still in the port.
         wait_until(partial(self._enter, "RUNNING"), f"{self.name} to start", ignoring=(RestError,))
@@ -117,6 +121,13 @@ class Echo:
         """Stops the ports and deletes the flow. False while an open transaction prevents that."""
         self.input.stop()
         self.output.stop()
+        if not self.remove_queue():
+            return False
+        self.rest.delete(self.input.path)
+        self.rest.delete(self.output.path)
+        return True
+
+    def remove_queue(self) -> bool:
         try:
             self.drop_queued()
             self.rest.delete(f"/connections/{self.queue_id}")
@@ -124,8 +135,6 @@ class Echo:
             if error.status != HTTPStatus.CONFLICT:
                 raise
             return False
-        self.rest.delete(self.input.path)
-        self.rest.delete(self.output.path)
         return True
 
     def _pull(self, source: Rest, at_most: int) -> list[FlowFile]:

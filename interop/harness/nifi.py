@@ -6,6 +6,7 @@ from functools import cached_property
 
 from harness.certificates import Certificates
 from harness.flow import Echo, Port
+from harness.remote_group import RemoteGroup, find_remote_port
 from harness.rest import Rest
 
 LOGIN_USER, LOGIN_PASSWORD = "tester", "login-secret-1"
@@ -21,7 +22,7 @@ class NiFi:
         self.url = f"{origin}/nifi"
         self.certificates = certificates
         self.rest = Rest(f"{origin}/nifi-api", certificates)
-        self._echoes: list[Echo] = []
+        self._echoes: list[Echo | RemoteGroup] = []
 
     @cached_property
     def root_group(self) -> str:
@@ -46,19 +47,30 @@ class NiFi:
         name = name or f"echo-{uuid.uuid4().hex[:8]}"
         source = self._add_port("input", f"{name}-in", tasks, allowed)
         destination = self._add_port("output", f"{name}-out", tasks, allowed)
-        queue = self.rest.create(
-            f"/process-groups/{self.root_group}/connections",
-            source={"id": source.id, "groupId": self.root_group, "type": "INPUT_PORT"},
-            destination={"id": destination.id, "groupId": self.root_group, "type": "OUTPUT_PORT"},
-            backPressureObjectThreshold=back_pressure,
-            backPressureDataSizeThreshold="1 TB",
-            prioritizers=["org.apache.nifi.prioritizer.FirstInFirstOutPrioritizer"] if fifo else [],
-        )
-        echo = Echo(source, destination, queue, self.rest, self._live_nodes)
+        echo = self._connect(source, destination, back_pressure, fifo=fifo)
         self._echoes.append(echo)
         source.start()
         destination.start()
         return echo
+
+    def remote_group(
+        self, url: str, transport: str, *, sends_to: str, receives_from: str, compression: bool = False
+    ) -> RemoteGroup:
+        """Builds and starts a flow in which this NiFi is the client of the server at `url`."""
+        group = self.rest.create(
+            f"/process-groups/{self.root_group}/remote-process-groups",
+            targetUris=url,
+            transportProtocol=transport.upper(),
+            yieldDuration="1 sec",
+        )
+        sending = find_remote_port(self.rest, group, "input", sends_to, compression=compression)
+        receiving = find_remote_port(self.rest, group, "output", receives_from, compression=compression)
+        outbox = self._connect(self._add_port("input", f"{group}-in", 1, AUTHORIZED), sending)
+        inbox = self._connect(receiving, self._add_port("output", f"{group}-out", 1, AUTHORIZED))
+        remote = RemoteGroup(f"/remote-process-groups/{group}", outbox, inbox)
+        self._echoes.append(remote)
+        remote.start()
+        return remote
 
     def remove_flows(self) -> None:
         """Idle ports still take turns on NiFi's ten threads. A flow that is busy is stopped now and deleted later."""
@@ -93,6 +105,17 @@ class NiFi:
 
     def _live_nodes(self) -> Sequence[Rest]:
         return [self.rest]
+
+    def _connect(self, source: Port, destination: Port, back_pressure: int = 1_000_000, *, fifo: bool = True) -> Echo:
+        queue = self.rest.create(
+            f"/process-groups/{self.root_group}/connections",
+            source=source.end(self.root_group),
+            destination=destination.end(self.root_group),
+            backPressureObjectThreshold=back_pressure,
+            backPressureDataSizeThreshold="1 TB",
+            prioritizers=["org.apache.nifi.prioritizer.FirstInFirstOutPrioritizer"] if fifo else [],
+        )
+        return Echo(source, destination, queue, self.rest, self._live_nodes)
 
     def _add_port(self, kind: str, name: str, tasks: int, allowed: Sequence[str]) -> Port:
         identifier = self.rest.create(

@@ -76,7 +76,7 @@ NIFI_2 = Release(
     artifacts=(
         *_core(
             "2.3.0",
-            nars=["jetty-nar", "standard-shared-nar"],
+            nars=["jetty-nar", "standard-shared-nar", "site-to-site-reporting-nar"],
             jars=["python-framework-api"],
             slf4j="2.0.17",
             logback="1.5.17",

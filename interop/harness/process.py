@@ -103,6 +103,9 @@ class Process:
         self.send_signal(signal.SIGKILL)
         self.wait()
 
+    def close(self) -> None:
+        self.kill()
+
     def freeze(self) -> None:
         self.send_signal(signal.SIGSTOP)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import requests
 
-from harness.certificates import Certificates
+from harness.certificates import Certificates, Credential
 
 
 class RestError(OSError):
@@ -14,15 +14,16 @@ class RestError(OSError):
 
 
 class Rest:
-    """With certificates, it calls as the admin, or with no client certificate if `anonymous`."""
+    """With certificates, it calls as the admin or with `credential`, or with no client certificate if `anonymous`."""
 
-    def __init__(self, base: str, certificates: Certificates | None = None, *, anonymous: bool = False) -> None:
+    def __init__(self, base: str, certificates: Certificates | None = None, *, anonymous: bool = False, credential: Credential | None = None) -> None:
         self.base = base
         self._tls: dict[str, Any] = {}
         if certificates:
             self._tls["verify"] = str(certificates.ca)
             if not anonymous:
-                self._tls["cert"] = (str(certificates.admin.cert), str(certificates.admin.key))
+                credential = credential or certificates.admin
+                self._tls["cert"] = (str(credential.cert), str(credential.key))
 
     def request(self, method: str, path: str, **options: Any) -> requests.Response:
         """Takes the options of `requests`, and raises `RestError` for a status of 400 or more."""
