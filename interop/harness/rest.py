@@ -16,7 +16,14 @@ class RestError(OSError):
 class Rest:
     """With certificates, it calls as the admin or with `credential`, or with no client certificate if `anonymous`."""
 
-    def __init__(self, base: str, certificates: Certificates | None = None, *, anonymous: bool = False, credential: Credential | None = None) -> None:
+    def __init__(
+        self,
+        base: str,
+        certificates: Certificates | None = None,
+        *,
+        anonymous: bool = False,
+        credential: Credential | None = None,
+    ) -> None:
         self.base = base
         self._tls: dict[str, Any] = {}
         if certificates:

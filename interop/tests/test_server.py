@@ -208,7 +208,9 @@ def test_serve_keeps_what_is_sent_until_it_is_received(programs, tmp_path):
         s2s = Command(programs, url=listing["url"], transport="raw")
         s2s.send("Two words", numbered(3))
         assert s2s.receive("One") == []
-        (port_id,) = [each["id"] for each in listing["ports"] if (each["name"], each["type"]) == ("Two words", "output")]
+        (port_id,) = [
+            each["id"] for each in listing["ports"] if (each["name"], each["type"]) == ("Two words", "output")
+        ]
         assert contents(site_to_site.pull(Rest(f"http://127.0.0.1:{port}/nifi-api"), port_id, 2)) == [b"0", b"1"]
         assert server.terminate() == 0
         assert "1 FlowFile in" in server.log

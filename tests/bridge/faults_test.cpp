@@ -51,8 +51,10 @@ protected:
 };
 
 TEST_F(Faults, OfTheServerAndItsPorts) {
-    const auto server = [](const std::string& entries, const std::string& from = "listen: A", const std::string& more = "") {
-        return "server: {" + entries + "}\nroutes: {r: {from: {" + from + "}, to: {topic: t}}, " + more + "}\n" + kafka_line;
+    const auto server = [](const std::string& entries, const std::string& from = "listen: A",
+                           const std::string& more = "") {
+        return "server: {" + entries + "}\nroutes: {r: {from: {" + from + "}, to: {topic: t}}, " + more + "}\n" +
+               kafka_line;
     };
     const std::string id = "id: 8f3b248f-d493-4269-b317-36f85719f480";
     expect_one_each({

@@ -40,8 +40,9 @@ TEST(Manual, HasEveryOptionAsTheReaderKnowsIt) {
     const auto manual = read_small_file(CONFIG_MANUAL);
     for (const auto& table :
          {table_of(Scope::top, Direction::either), table_of(Scope::nifi, Direction::either),
-          table_of(Scope::kafka, Direction::either), table_of(Scope::server, Direction::either), table_of(Scope::route, Direction::port_to_topic),
-          table_of(Scope::route, Direction::topic_to_port), table_of(Scope::route, Direction::either)}) {
+          table_of(Scope::kafka, Direction::either), table_of(Scope::server, Direction::either),
+          table_of(Scope::route, Direction::port_to_topic), table_of(Scope::route, Direction::topic_to_port),
+          table_of(Scope::route, Direction::either)}) {
         EXPECT_NE(manual.find(table + "\n"), std::string::npos) << "docs/config.md must have this table:\n" << table;
     }
 }

@@ -31,7 +31,9 @@ MockKafka::Message copy_of(const rd_kafka_message_t& message) {
 }  // namespace
 
 MockKafka::MockKafka(const char* topic_name)
-    : topic_{topic_name}, producer_{open(RD_KAFKA_PRODUCER, kafka::make_conf({}))}, mock_{rd_kafka_mock_cluster_new(producer_.get(), 1)} {
+    : topic_{topic_name},
+      producer_{open(RD_KAFKA_PRODUCER, kafka::make_conf({}))},
+      mock_{rd_kafka_mock_cluster_new(producer_.get(), 1)} {
     require(rd_kafka_mock_topic_create(mock(), topic_, 1, 1));
     rd_kafka_brokers_add(producer_.get(), options().brokers.c_str());
     reader_ =

@@ -27,14 +27,16 @@ class EndToEnd : public testing::TestWithParam<Transport> {
 protected:
     [[nodiscard]] std::string config(const std::string& route, const std::string& top) const {
         std::string properties;
-        for (const auto& [name, value] : kafka.options().properties) properties.append(name + ": ").append(value + ", ");
-        return "kafka: {brokers: \"" + kafka.options().brokers + "\", properties: {" + properties + "}}\nroutes: {r: " +
-               route + "}\n" + top;
+        for (const auto& [name, value] : kafka.options().properties)
+            properties.append(name + ": ").append(value + ", ");
+        return "kafka: {brokers: \"" + kafka.options().brokers + "\", properties: {" + properties +
+               "}}\nroutes: {r: " + route + "}\n" + top;
     }
 
     BridgeProcess& start_between(const MemoryServer& nifi, const std::string& route) {
         const auto transport = std::string{to_string(GetParam())};
-        return bridge.emplace(config(route, "nifi: {url: \"" + nifi.url() + "\", timeout: 2s, transport: " + transport + "}"));
+        return bridge.emplace(
+            config(route, "nifi: {url: \"" + nifi.url() + "\", timeout: 2s, transport: " + transport + "}"));
     }
 
     Client start_listening(const std::string& route, const std::string& more = {}) {
@@ -57,7 +59,8 @@ INSTANTIATE_TEST_SUITE_P(, EndToEnd, both_transports, testing::PrintToStringPara
 
 TEST_P(EndToEnd, APortReachesATopicThroughFaults) {
     MemoryServer nifi{{"P"}};
-    for (const auto fault : {Fault::disconnect, Fault::stall, Fault::bad_checksum, Fault::lose_answer}) nifi.inject("P", fault);
+    for (const auto fault : {Fault::disconnect, Fault::stall, Fault::bad_checksum, Fault::lose_answer})
+        nifi.inject("P", fault);
     nifi.put("P", numbered(50));
     start_between(nifi, "{from: {port: P}, to: {topic: topic}}").wait_until([&] { return nifi.queued("P") == 0; }, "P");
     EXPECT_EQ(kafka.values(), contents(numbered(50)));
@@ -96,7 +99,8 @@ TEST_P(EndToEnd, AnAbsentKafkaShowsAsAFullPort) {
 
     rd_kafka_mock_broker_set_up(kafka.mock(), 1);
     bridge->wait_until([&] { return !error_if_any([&] { client().send("In", numbered(1, 2)); }); }, "the port to run");
-    EXPECT_THAT(kafka.values(), testing::AllOf(testing::Contains("content 2"), testing::Not(testing::Contains("content 1"))));
+    EXPECT_THAT(kafka.values(),
+                testing::AllOf(testing::Contains("content 2"), testing::Not(testing::Contains("content 1"))));
 }
 
 TEST_P(EndToEnd, OneSendersBadRecordStopsNobodyElseAndRepeatsNoNeighbour) {

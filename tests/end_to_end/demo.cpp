@@ -41,7 +41,8 @@ routes:
     std::cout << "\nRunning s2s-bridge with this file:\n\n" << config;
     s2s::test::BridgeProcess bridge{config};
 
-    const s2s::Batch orders{order("1001", "eu", "green tea"), order("1002", "us", "coffee"), order("1003", "eu", "cocoa")};
+    const s2s::Batch orders{order("1001", "eu", "green tea"), order("1002", "us", "coffee"),
+                            order("1003", "eu", "cocoa")};
     std::cout << "\n1. " << orders.size() << " FlowFiles queue at the output port \"To Kafka\".\n" << std::flush;
     nifi.put("To Kafka", orders);
     bridge.wait_until([&] { return nifi.queued("From Kafka") >= orders.size(); }, "the orders to come back");

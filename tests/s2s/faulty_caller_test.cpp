@@ -109,7 +109,8 @@ protected:
 TEST_F(FaultyCaller, ARawPushCutAtAnyByteDeliversNothing) {
     serve();
     const auto whole = opening(served->in) + push_request + packet + response(ResponseCode::continue_transaction) +
-                       packet + response(ResponseCode::finish_transaction) + response(ResponseCode::confirm_transaction);
+                       packet + response(ResponseCode::finish_transaction) +
+                       response(ResponseCode::confirm_transaction);
     for (std::size_t size = 0; size < whole.size(); ++size) Call{raw, whole.substr(0, size)}.hang_up();
     EXPECT_EQ(served->arrived().size(), 0U);
     EXPECT_THAT(Call(raw, whole).hang_up(), testing::EndsWith(response(ResponseCode::transaction_finished)));
@@ -124,7 +125,8 @@ TEST_F(FaultyCaller, AnHttpPushCutAtAnyByteCannotBeCommitted) {
     const auto whole = request("POST", transaction + "/flow-files", packet + packet);
     for (std::size_t size = 0; size < whole.size(); ++size) std::ignore = ask(whole.substr(0, size));
     for (std::size_t size = 0; size < packet.size(); ++size) {
-        EXPECT_THAT(ask(request("POST", transaction + "/flow-files", packet.substr(0, size))), StartsWith("HTTP/1.1 400"));
+        EXPECT_THAT(ask(request("POST", transaction + "/flow-files", packet.substr(0, size))),
+                    StartsWith("HTTP/1.1 400"));
     }
     EXPECT_THAT(ask(commit), StartsWith("HTTP/1.1 404"));
     EXPECT_EQ(served->arrived().size(), 0U);
@@ -148,8 +150,9 @@ TEST_F(FaultyCaller, ACancelOrABadChecksumDeliversNothing) {
     Call{raw, opening(served->in) + push_request + data + response(ResponseCode::bad_checksum) + good}.hang_up();
     for (const auto* code : {"?responseCode=15", "?responseCode=19"}) {
         const auto transaction = new_transaction();
-        const auto replies = ask(request("POST", transaction + "/flow-files", packet) + request("DELETE", transaction + code) +
-                                 request("DELETE", transaction + "?responseCode=12"));
+        const auto replies =
+            ask(request("POST", transaction + "/flow-files", packet) + request("DELETE", transaction + code) +
+                request("DELETE", transaction + "?responseCode=12"));
         EXPECT_THAT(replies, testing::ContainsRegex("HTTP/1.1 202.*HTTP/1.1 200.*HTTP/1.1 404"));
     }
     EXPECT_EQ(served->arrived().size(), 1U);
@@ -160,7 +163,8 @@ TEST_F(FaultyCaller, ATransactionWorksOnlyOnItsPort) {
     const auto transaction = new_transaction();
     const auto elsewhere = transactions_of(served->other) + transaction.substr(transaction.rfind('/'));
     EXPECT_THAT(ask(request("POST", transaction + "/flow-files", packet)), StartsWith("HTTP/1.1 202"));
-    for (const auto& wrong : {elsewhere, transactions_of(served->in) + "/" + served->in, transactions_of(served->out)}) {
+    for (const auto& wrong :
+         {elsewhere, transactions_of(served->in) + "/" + served->in, transactions_of(served->out)}) {
         EXPECT_THAT(ask(request("DELETE", wrong + "?responseCode=12")), StartsWith("HTTP/1.1 404"));
         EXPECT_THAT(ask(request("POST", wrong + "/flow-files", packet)), StartsWith("HTTP/1.1 404"));
     }

@@ -80,7 +80,10 @@ TEST_P(ServerTest, SenderKeepsWhatIsRefusedDroppedOrLeftUnanswered) {
 
 TEST_P(ServerTest, SenderCannotForgeWhoItIs) {
     Served served;
-    const FlowFile forged{{{"s2s.identity", "CN=boss"}, {"s2s.host", "x"}, {"s2s.address", "x:1"}, {"s2s.other", "v"},
+    const FlowFile forged{{{"s2s.identity", "CN=boss"},
+                           {"s2s.host", "x"},
+                           {"s2s.address", "x:1"},
+                           {"s2s.other", "v"},
                            {"s2s1:2:s2s.identity", "CN=boss"}}};
     served.client(GetParam()).send("in", {forged});
     const auto stamped = served.arrived_as_stamped().at(0);
@@ -179,7 +182,8 @@ TEST_P(ServerTest, AdvertisesWhatWasDialledUnlessToldOtherwise) {
         return peers;
     };
     EXPECT_THAT(advertised(Served{}), ElementsAre(testing::StartsWith("127.0.0.1:")));
-    EXPECT_THAT(advertised(Served{{.advertise = "localhost", .siblings = "127.0.0.2:5, localhost", .raw_siblings = "127.0.0.2:5"}}),
+    EXPECT_THAT(advertised(Served{
+                    {.advertise = "localhost", .siblings = "127.0.0.2:5, localhost", .raw_siblings = "127.0.0.2:5"}}),
                 testing::UnorderedElementsAre(testing::StartsWith("localhost:"), "127.0.0.2:5"));
 }
 
@@ -205,7 +209,9 @@ TEST_P(ServerTest, MemoryServerQueuesAsNiFiDoes) {
 
 TEST_P(ServerTest, MemoryServerIsFullUntilSomethingIsTaken) {
     MemoryServer nifi{Context{}, {"a"}, {.bind = "127.0.0.1:0", .raw_bind = "127.0.0.1:0", .memory = megabyte}};
-    const auto send = [&] { return Client{{.url = nifi.url(), .transport = GetParam()}}.send("a", {{{}, noise(600'000)}}); };
+    const auto send = [&] {
+        return Client{{.url = nifi.url(), .transport = GetParam()}}.send("a", {{{}, noise(600'000)}});
+    };
     EXPECT_FALSE(send().destination_full);
     EXPECT_TRUE(send().destination_full);
     EXPECT_EQ(error_of(send).code(), ErrorCode::destination_full);
@@ -274,7 +280,8 @@ TEST(Identities, MatchPartByPart) {
         EXPECT_FALSE(allowed.allow(subject)) << subject;
     }
     EXPECT_TRUE(core::Identities{{"ANY"}}.allow("CN=x"));
-    for (const auto* wrong : {"till", "*", "/CN=a/OU=b", "CN=a, b", " "}) EXPECT_THROW(core::Identities{{wrong}}, Error) << wrong;
+    for (const auto* wrong : {"till", "*", "/CN=a/OU=b", "CN=a, b", " "})
+        EXPECT_THROW(core::Identities{{wrong}}, Error) << wrong;
 }
 
 }  // namespace

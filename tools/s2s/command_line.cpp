@@ -124,7 +124,8 @@ void add_serve_options(CLI::App& app, ServeRequest& request) {
         const bool secret = setting.kind == Kind::secret;
         const auto flag = flag_for(setting.name) + (secret ? "-file" : "");
         const auto usual = setting.show({});
-        auto help = std::string{setting.help} + (secret ? ", in a file" : "") + (usual.empty() ? "" : " [" + usual + "]");
+        auto help =
+            std::string{setting.help} + (secret ? ", in a file" : "") + (usual.empty() ? "" : " [" + usual + "]");
         if (setting.name == "raw_bind") help = "The same for RAW [a free port at that address]";
         const Apply apply = [&setting, &request, secret](const std::string& value) {
             setting.apply(request.options, secret ? read_secret(value) : value);
@@ -227,8 +228,9 @@ CommandLine parse_command_line(int argc, const char* const* argv) {
     refuse_strays(app);
     if (app.get_subcommands().empty()) throw usage_error("Give a command, such as send or receive. See s2s --help.");
     if (serve->parsed() && !line.settings.empty()) {
-        throw usage_error(line.settings.begin()->first + " is for a client here. Put a server's options after serve, "
-                                                         "and see s2s serve --help.");
+        throw usage_error(line.settings.begin()->first +
+                          " is for a client here. Put a server's options after serve, "
+                          "and see s2s serve --help.");
     }
     if (completion->parsed()) line.answer = completion_script(shell, list_commands(app));
     return line;

@@ -45,7 +45,8 @@ inline constexpr const char* doctor =
 
 inline constexpr const char* cert = R"(  s2s cert --url https://localhost:8443 > nifi.pem)";
 
-inline constexpr const char* serve = R"(What is sent to a name can be received from it, and is lost when the server ends.
+inline constexpr const char* serve =
+    R"(What is sent to a name can be received from it, and is lost when the server ends.
 
 Examples:
   s2s serve Inbox Results

@@ -53,7 +53,8 @@ ExitStatus serve(const Context& context, Console& console, const ServeRequest& r
     stopped.wait();
     for (const auto& name : request.queues) {
         if (const auto left = server.queued(name); left > 0) {
-            console.log(LogLevel::warning, count_of_flow_files(left) + " in " + core::in_quotes(name) + " went unread.");
+            console.log(LogLevel::warning,
+                        count_of_flow_files(left) + " in " + core::in_quotes(name) + " went unread.");
         }
     }
     return ExitStatus::done;

@@ -142,9 +142,9 @@ void read_clusters(const Value& value, Scope scope, Cluster& current, std::vecto
 }  // namespace
 
 void read_nifi_clusters(const Value& value, Draft& draft) {
-    read_clusters(value, Scope::nifi, draft.nifi, draft.config.nifi,
-                  [&](const Value& cluster, const Section& section) { 
-        read_settings(cluster, section, draft, draft.nifi.client, [](const auto& options) { const Client client{options}; });
+    read_clusters(value, Scope::nifi, draft.nifi, draft.config.nifi, [&](const Value& cluster, const Section& section) {
+        read_settings(cluster, section, draft, draft.nifi.client,
+                      [](const auto& options) { const Client client{options}; });
     });
 }
 

@@ -47,7 +47,7 @@ struct Config {
     std::string name = "bridge";
     std::vector<NiFiCluster> nifi{};
     std::vector<kafka::ClusterOptions> kafka{};
-    std::optional<ServerOptions> server{};  ///< Set if a route listens.
+    std::optional<ServerOptions> server{};         ///< Set if a route listens.
     std::uint64_t memory = 48U << 20U;             ///< One budget for all routes.
     std::chrono::milliseconds drain_time{20'000};  ///< How long a stop waits for what is under way.
     std::vector<Route> routes{};                   ///< At least one, in the order of the file.

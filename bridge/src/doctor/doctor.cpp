@@ -17,7 +17,8 @@ std::vector<core::WantedPort> ports_of(const Config& config, std::size_t cluster
     for (const auto& route : config.routes) {
         const auto type = std::holds_alternative<PortToTopic>(route.direction) ? PortType::output : PortType::input;
         const auto same = [&](const core::WantedPort& port) { return port.name == route.port && port.type == type; };
-        if (!route.listen && route.nifi == cluster && std::ranges::none_of(ports, same)) ports.push_back({route.port, type});
+        if (!route.listen && route.nifi == cluster && std::ranges::none_of(ports, same))
+            ports.push_back({route.port, type});
     }
     return ports;
 }

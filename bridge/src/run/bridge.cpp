@@ -73,9 +73,11 @@ void Bridge::start_routes(const Config& config) {
             Ends{route.name, {*runtime_, budget.open_account(plan.per_route), make_log("route " + route.name + ": ")}});
         if (const auto* from = std::get_if<TopicToPort>(&route.direction)) {
             source = kafka_[route.kafka].source(from->source, route.batch, plan.prefetch, resources);
-            sink = route.listen ? nifi::listen_sink(*host, *route.listen, resources) : nifi::sink(site(), route.port, resources);
+            sink = route.listen ? nifi::listen_sink(*host, *route.listen, resources)
+                                : nifi::sink(site(), route.port, resources);
         } else {
-            source = route.listen ? nifi::listen_source(*host, *route.listen, resources) : nifi::source(site(), route.port, route.batch, resources);
+            source = route.listen ? nifi::listen_source(*host, *route.listen, resources)
+                                  : nifi::source(site(), route.port, route.batch, resources);
             sink = kafka_[route.kafka].sink(std::get<PortToTopic>(route.direction).sink, resources);
         }
     }

@@ -14,7 +14,10 @@ using stream::Answer;
 class ListenSink final : public stream::Sink {
 public:
     ListenSink(core::Host& host, const ServerPort& port, stream::Resources resources)
-        : name_{port.name}, outlet_{host.outlet(port)}, resources_{std::move(resources)}, mailbox_{resources_.runtime} {}
+        : name_{port.name},
+          outlet_{host.outlet(port)},
+          resources_{std::move(resources)},
+          mailbox_{resources_.runtime} {}
 
     /// The next batch is on offer by the time that a client has committed one.
     [[nodiscard]] Traits traits() const override { return {.writes_in_flight = 2, .max_whole_size = SIZE_MAX}; }
@@ -46,13 +49,14 @@ private:
             stopped_ = !rest.empty();
             const auto count = records->size() - rest.size();
             ++sink_.on_offer_;
-            auto answer = mailbox_.once([this, count, rest = std::move(rest), done = std::move(done)](std::size_t taken) {
-                --sink_.on_offer_;
-                Answer all;
-                stream::leave_unsent(all, taken, count);
-                all.insert(all.end(), rest.begin(), rest.end());
-                done(std::move(all));
-            });
+            auto answer =
+                mailbox_.once([this, count, rest = std::move(rest), done = std::move(done)](std::size_t taken) {
+                    --sink_.on_offer_;
+                    Answer all;
+                    stream::leave_unsent(all, taken, count);
+                    all.insert(all.end(), rest.begin(), rest.end());
+                    done(std::move(all));
+                });
             if (count == 0) return answer(count);
             const auto offered = stream::select(records, stream::first_indices(count), sink_.resources_.memory);
             sink_.outlet_->offer(lane_, offered, std::move(answer));

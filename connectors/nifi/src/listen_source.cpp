@@ -57,7 +57,8 @@ public:
     }
 
     [[nodiscard]] std::string name_of(const FlowFileView& record) const override {
-        return core::printable(record.attribute("uuid").value_or(record.attribute("filename").value_or("with no uuid")));
+        return core::printable(
+            record.attribute("uuid").value_or(record.attribute("filename").value_or("with no uuid")));
     }
 
 private:
@@ -167,7 +168,8 @@ private:
             const auto& error = rejection->error;
             push->arrival.answer(Error{error.code(), port + " refuses the batch, for its " + error.what()});
         } else {
-            push->arrival.answer(Error{ErrorCode::destination_full, port + " cannot pass data on. Send it again later."});
+            push->arrival.answer(
+                Error{ErrorCode::destination_full, port + " cannot pass data on. Send it again later."});
             await_sink();
         }
         push->watchers.tell(AckOutcome::returned);

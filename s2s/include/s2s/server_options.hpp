@@ -27,11 +27,11 @@ struct S2S_API ServerOptions {
     std::string raw_bind{};               ///< Without it, RAW is off.
     std::string advertise{};              ///< Where clients are told to go, if not where they dialled.
     std::string raw_advertise{};
-    std::string siblings{};      ///< Servers with the same ports, which clients balance over. It may list this one.
-    std::string raw_siblings{};  ///< Without it, the hosts of `siblings` at this server's advertised RAW port.
-    TlsOptions tls{};            ///< With a certificate set, every caller needs one from `ca` or `truststore`.
-    bool allow_plaintext = false;               ///< Needed to listen beyond loopback without TLS.
-    std::chrono::milliseconds timeout{30'000};  ///< The longest silence of a caller or a handler.
+    std::string siblings{};        ///< Servers with the same ports, which clients balance over. It may list this one.
+    std::string raw_siblings{};    ///< Without it, the hosts of `siblings` at this server's advertised RAW port.
+    TlsOptions tls{};              ///< With a certificate set, every caller needs one from `ca` or `truststore`.
+    bool allow_plaintext = false;  ///< Needed to listen beyond loopback without TLS.
+    std::chrono::milliseconds timeout{30'000};    ///< The longest silence of a caller or a handler.
     std::chrono::milliseconds max_hold{300'000};  ///< The longest that a caller can put off the end of a transaction.
     std::uint64_t memory = 64U << 20U;            ///< For the FlowFiles of all ports and connections together.
     ServerLimits limits{};

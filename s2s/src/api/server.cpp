@@ -18,7 +18,8 @@ using ByName = std::map<std::string, std::unique_ptr<Handle>, std::less<>>;
 template <class Handle>
 Handle& named(const ByName<Handle>& ports, std::string_view name) {
     if (const auto found = ports.find(name); found != ports.end()) return *found->second;
-    throw Error{ErrorCode::unknown_port, "The server has no such port named " + core::in_quotes(name) + ". Add it first."};
+    throw Error{ErrorCode::unknown_port,
+                "The server has no such port named " + core::in_quotes(name) + ". Add it first."};
 }
 
 Result<void> check_offer(const Batch& flow_files, const core::Account& memory) {
@@ -75,10 +76,11 @@ Server& Server::operator=(Server&&) noexcept = default;
 Server::~Server() = default;
 
 std::string Server::add_input_port(const ServerPort& port, Function<void(PushedBatch)> handler) {
-    auto inlet = state_->host->inlet(port, PortState::running, state_->budget.open_account(state_->host->options().memory),
-                                     [handler = std::move(handler)](core::Arrival arrival) {
-                                         handler(PushedBatch{std::make_unique<core::Arrival>(std::move(arrival))});
-                                     });
+    auto inlet =
+        state_->host->inlet(port, PortState::running, state_->budget.open_account(state_->host->options().memory),
+                            [handler = std::move(handler)](core::Arrival arrival) {
+                                handler(PushedBatch{std::make_unique<core::Arrival>(std::move(arrival))});
+                            });
     const std::scoped_lock lock{state_->mutex};
     return (state_->inlets[port.name] = std::move(inlet))->id();
 }

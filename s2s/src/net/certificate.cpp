@@ -25,8 +25,8 @@ std::string printed(Print print) {
 }
 
 std::string as_nifi_writes(const X509_NAME* name) {
-    constexpr auto style = (XN_FLAG_RFC2253 & ~XN_FLAG_SEP_MASK & ~ASN1_STRFLGS_ESC_MSB) | XN_FLAG_SEP_CPLUS_SPC |
-                           ASN1_STRFLGS_ESC_QUOTE;
+    constexpr auto style =
+        (XN_FLAG_RFC2253 & ~XN_FLAG_SEP_MASK & ~ASN1_STRFLGS_ESC_MSB) | XN_FLAG_SEP_CPLUS_SPC | ASN1_STRFLGS_ESC_QUOTE;
     return printed([&](BIO* out) { X509_NAME_print_ex(out, name, 0, style); });
 }
 

@@ -48,7 +48,8 @@ Listener::Listener(const Address& address, std::string_view setting) {
     const int on = 1;
     constexpr int as_many_as_the_kernel_allows = 65'535;
     if (number_ < 0 || setsockopt(number_, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) != 0 ||
-        ::bind(number_, found->ai_addr, found->ai_addrlen) != 0 || ::listen(number_, as_many_as_the_kernel_allows) != 0) {
+        ::bind(number_, found->ai_addr, found->ai_addrlen) != 0 ||
+        ::listen(number_, as_many_as_the_kernel_allows) != 0) {
         const auto cause = std::generic_category().message(errno);
         if (number_ >= 0) ::close(number_);
         throw Error{ErrorCode::io_error, "Cannot listen on " + address.text() + ": " + cause + ". Set " +

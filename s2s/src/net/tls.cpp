@@ -20,8 +20,8 @@ void present(SSL_CTX* context, const Credentials& identity) {
         taken = SSL_CTX_add1_chain_cert(context, identity.certificates[index].get()) == 1;
     }
     if (!taken) {
-        throw Error{ErrorCode::bad_config, "tls: OpenSSL refuses our certificate: " + take_openssl_reason() +
-                                               ". Have a new one issued."};
+        throw Error{ErrorCode::bad_config,
+                    "tls: OpenSSL refuses our certificate: " + take_openssl_reason() + ". Have a new one issued."};
     }
 }
 
@@ -62,7 +62,8 @@ std::string explain_refused_caller(const SSL& session, int reason, const std::st
             return "It has no client certificate. It needs one from an authority in the server's tls.ca.";
         case SSL_R_HTTP_REQUEST:
         case SSL_R_WRONG_VERSION_NUMBER: return "It does not speak TLS. Its URL must say https.";
-        default: return "TLS failed: " + words + ". It must trust the server's certificate, for the name that it dials.";
+        default:
+            return "TLS failed: " + words + ". It must trust the server's certificate, for the name that it dials.";
     }
 }
 

@@ -67,7 +67,8 @@ std::string local_url(const ServerOptions& options, Address address) {
     const auto advertised = parse_advertised(options.advertise).host;
     if (uses_tls(options) && !advertised.empty()) {
         address.host = advertised;
-    } else if (address.host == "0.0.0.0" || address.host == "::" || (uses_tls(options) && address.host == "127.0.0.1")) {
+    } else if (address.host == "0.0.0.0" || address.host == "::" ||
+               (uses_tls(options) && address.host == "127.0.0.1")) {
         // Certificates seldom cover an IP address.
         address.host = "localhost";
     }

@@ -70,7 +70,8 @@ std::string HttpCall::head(unsigned status, std::string_view type) {
 }
 
 Task<void> HttpCall::reply(unsigned status, std::string_view type, std::string body, std::string headers) {
-    const auto out = head(status, type) + headers + "Content-Length: " + std::to_string(body.size()) + "\r\n\r\n" + body;
+    const auto out =
+        head(status, type) + headers + "Content-Length: " + std::to_string(body.size()) + "\r\n\r\n" + body;
     co_await visit_.write(out);
 }
 

@@ -30,8 +30,8 @@ public:
         const auto served = co_await attempt(route());
         if (served) co_return call_.keeps_connection();
         const auto& error = served.error();
-        const bool can_tell = !call_.has_replied() && error.code() != ErrorCode::cancelled &&
-                              error.code() != ErrorCode::connection_lost;
+        const bool can_tell =
+            !call_.has_replied() && error.code() != ErrorCode::cancelled && error.code() != ErrorCode::connection_lost;
         if (can_tell) co_await attempt(refuse(error));
         if (!can_tell || !call_.keeps_connection()) throw Error{error};
         station_.report(visit_.caller(), error);
@@ -67,8 +67,10 @@ private:
         auto path = call_.path();
         if (!is("POST") || !path.ends_with("/flow-files")) co_await call_.skip_body();
         visit_.check_welcome();
-        if (take(path, "/nifi-api/data-transfer/input-ports/")) co_return co_await route_transfer(path, PortType::input);
-        if (take(path, "/nifi-api/data-transfer/output-ports/")) co_return co_await route_transfer(path, PortType::output);
+        if (take(path, "/nifi-api/data-transfer/input-ports/"))
+            co_return co_await route_transfer(path, PortType::input);
+        if (take(path, "/nifi-api/data-transfer/output-ports/"))
+            co_return co_await route_transfer(path, PortType::output);
         co_await describe(path);
     }
 

@@ -7,7 +7,8 @@ namespace s2s::core {
 using namespace std::chrono_literals;
 
 void OutputPort::offer(std::string lane, SharedBatch batch, Function<void(std::size_t)> done) {
-    const auto offer = std::make_shared<Offer>(Offer{next_number_++, std::move(lane), std::move(batch), std::move(done)});
+    const auto offer =
+        std::make_shared<Offer>(Offer{next_number_++, std::move(lane), std::move(batch), std::move(done)});
     offers_.emplace(offer->number, offer);
     waiting_.insert({offer, 0, offer->batch->size()});
     more_.notify();

@@ -91,10 +91,12 @@ private:
             response = response_to(error);
         }
         co_await respond(response.code, response.message);
-        co_return !greeting.fault&& response.code != ResponseCode::unknown_port;
+        co_return !greeting.fault && response.code != ResponseCode::unknown_port;
     }
 
-    [[nodiscard]] std::shared_ptr<ServedPort> port() const { return station_.port(handshake_.port_id, visit_.caller()); }
+    [[nodiscard]] std::shared_ptr<ServedPort> port() const {
+        return station_.port(handshake_.port_id, visit_.caller());
+    }
 
     Task<void> serve() {
         bool open = co_await greet();
@@ -158,7 +160,8 @@ private:
         }
         if (response.code == ResponseCode::bad_checksum) throw damaged_on_the_way();
         if (response.code != code && response.code != ResponseCode::cancel_transaction) {
-            throw_protocol_error("the response code " + std::to_string(static_cast<int>(response.code)) + " out of turn");
+            throw_protocol_error("the response code " + std::to_string(static_cast<int>(response.code)) +
+                                 " out of turn");
         }
         if (message != nullptr) *message = std::move(response.message);
         co_return response.code == code;

@@ -57,7 +57,8 @@ std::shared_ptr<ServedPort> Station::port(std::string_view id, const Caller& cal
 }
 
 Error Station::wrong_direction() {
-    return {ErrorCode::unknown_port, "That port is for the other direction. Push to input ports, pull from output ports."};
+    return {ErrorCode::unknown_port,
+            "That port is for the other direction. Push to input ports, pull from output ports."};
 }
 
 SiteDescription Station::describe(const Caller& caller) const {
@@ -94,7 +95,9 @@ void Station::report(const Caller& caller, const Error& error) {
         case ErrorCode::port_stopped:
         case ErrorCode::cancelled: return;
         // The sockets word these for a client.
-        case ErrorCode::timeout: cause = "It was silent or slow for longer than the server's timeout or max_hold."; break;
+        case ErrorCode::timeout:
+            cause = "It was silent or slow for longer than the server's timeout or max_hold.";
+            break;
         case ErrorCode::connection_lost: cause = "It closed the connection in the middle of a request."; break;
         default: break;
     }

@@ -104,7 +104,8 @@ Task<void> Visit::discard_until(Time deadline) {
 
 Task<void> Visit::linger() {
     connection_.socket().end_writing();
-    co_await attempt(discard_until(Clock::now() + std::min<Duration>(station_.options().timeout, std::chrono::seconds{5})));
+    co_await attempt(
+        discard_until(Clock::now() + std::min<Duration>(station_.options().timeout, std::chrono::seconds{5})));
 }
 
 Error hang_up() {

@@ -112,7 +112,8 @@ std::string write_description(const SiteDescription& description, std::uint16_t 
 std::string write_peers(const std::vector<ListedPeer>& peers) {
     boost::json::array list;
     for (const auto& [address, secure, queued] : peers) {
-        list.push_back({{"hostname", address.host}, {"port", address.port}, {"secure", secure}, {"flowFileCount", queued}});
+        list.push_back(
+            {{"hostname", address.host}, {"port", address.port}, {"secure", secure}, {"flowFileCount", queued}});
     }
     boost::json::object root;
     root["peers"] = std::move(list);
@@ -121,8 +122,9 @@ std::string write_peers(const std::vector<ListedPeer>& peers) {
 
 std::string write_result(const Response& response, std::size_t flow_files) {
     // A client of NiFi 1 takes a result with any other field for a failure.
-    return serialize(boost::json::object{
-        {"flowFileSent", flow_files}, {"responseCode", static_cast<int>(response.code)}, {"message", response.message}});
+    return serialize(boost::json::object{{"flowFileSent", flow_files},
+                                         {"responseCode", static_cast<int>(response.code)},
+                                         {"message", response.message}});
 }
 
 std::string write_identity(std::string_view identity) {

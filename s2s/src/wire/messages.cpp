@@ -19,9 +19,13 @@ constexpr std::array<NumericTerm, 4> numeric_terms{{
     {"REQUEST_EXPIRATION_MILLIS", "x-nifi-site-to-site-request-expiration",
      [](Terms& terms, std::int64_t number) { terms.timeout = std::chrono::milliseconds{number}; }},
     {"BATCH_COUNT", "x-nifi-site-to-site-batch-count",
-     [](Terms& terms, std::int64_t number) { batch_of(terms).count = std::min<std::size_t>(number, largest_pull.count); }},
+     [](Terms& terms, std::int64_t number) {
+         batch_of(terms).count = std::min<std::size_t>(number, largest_pull.count);
+     }},
     {"BATCH_SIZE", "x-nifi-site-to-site-batch-size",
-     [](Terms& terms, std::int64_t number) { batch_of(terms).size = std::min<std::uint64_t>(number, largest_pull.size); }},
+     [](Terms& terms, std::int64_t number) {
+         batch_of(terms).size = std::min<std::uint64_t>(number, largest_pull.size);
+     }},
     {"BATCH_DURATION", "x-nifi-site-to-site-batch-duration",
      [](Terms& terms, std::int64_t number) { batch_of(terms).time = std::chrono::milliseconds{number}; }},
 }};
