@@ -2,6 +2,8 @@
 
 #include "config/section.hpp"
 
+#include <s2s/site_info.hpp>
+
 #include <map>
 
 namespace s2s::bridge {

@@ -124,8 +124,8 @@ private:
         const std::string topic_end = direction == Direction::port_to_topic ? "to" : "from";
         const auto& config = draft_.config;
         const auto* port = section.find(port_end + ".port");
-        const auto nifi =
-            port == nullptr ? std::nullopt : find_cluster(config.nifi, "nifi", section.find(port_end + ".nifi"), *port);
+        std::optional<std::size_t> nifi;
+        if (port != nullptr) nifi = find_cluster(config.nifi, "nifi", section.find(port_end + ".nifi"), *port);
         const auto kafka = find_cluster(config.kafka, "kafka", section.find(topic_end + ".kafka"),
                                         *section.find(topic_end + ".topic"));
         if (!kafka) return false;
