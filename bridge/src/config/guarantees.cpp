@@ -22,14 +22,26 @@ std::optional<std::string> why_not_kept(const Route& route) {
         return "a route from a topic is at least once, as NiFi cannot be asked how a transaction ended. Write "
                "delivery: at-least-once in this route.";
     }
+    if (route.delivery == Delivery::exactly_once && route.listen) {
+        return "a listen port cannot be exactly once, as nothing tells that a sender has heard its answer. Write "
+               "delivery: deduplicated, which drops the repeats that come soon enough.";
+    }
+    if (route.delivery == Delivery::deduplicated && !route.listen) {
+        return "deduplicated is for a listen port. From a NiFi's port, write delivery: exactly-once, which promises more.";
+    }
+    if (route.delivery == Delivery::deduplicated && route.listen->allow.empty()) {
+        return "deduplicated needs TLS and from.identities, or any sender could make another's data count as a repeat. "
+               "Add them, or write delivery: at-least-once.";
+    }
     return std::nullopt;
 }
 
 }  // namespace
 
 Delivery read_delivery(const Value& value) {
-    const auto choice = read_choice(value, {"at-least-once", "exactly-once"});
-    return choice == "at-least-once" ? Delivery::at_least_once : Delivery::exactly_once;
+    const auto choice = read_choice(value, {"at-least-once", "exactly-once", "deduplicated"});
+    if (choice == "at-least-once") return Delivery::at_least_once;
+    return choice == "exactly-once" ? Delivery::exactly_once : Delivery::deduplicated;
 }
 
 std::string read_folder(const Value& value) {

@@ -13,10 +13,6 @@ struct MemoryPlan {
     std::size_t per_route = 0;
 };
 
-inline bool reads_kafka(const Route& route) {
-    return std::holds_alternative<TopicToPort>(route.direction);
-}
-
 inline MemoryPlan plan_memory(const Config& config) {
     const auto consumers = static_cast<std::size_t>(std::ranges::count_if(config.routes, reads_kafka));
     // A third goes to librdkafka's read-ahead, which can reach twice the prefetch.

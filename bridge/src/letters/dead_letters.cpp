@@ -123,12 +123,16 @@ bool replay_dead_letters(const Config& config, const LetterChoice& choice) {
         for (auto& entry : entries) by_route[entry.notice.route].push_back(std::move(entry));
         for (const auto& [name, letters] : by_route) {
             const auto route = std::ranges::find(config.routes, name, &Route::name);
-            if (route != config.routes.end()) {
+            const bool known = route != config.routes.end();
+            if (known && !(route->listen && reads_kafka(*route))) {
                 Replay{config, *route, box, warn, tell}.send(letters);
                 continue;
             }
-            const Error gone{ErrorCode::bad_config, "the config has no such route. Use one that has."};
-            for (const auto& entry : letters) tell(entry, gone);
+            const Error nowhere{ErrorCode::bad_config,
+                                known ? "only the running bridge can offer it on a listen port. Replay with a config "
+                                        "in which this route leads to a NiFi's port, or take it with show."
+                                      : "the config has no such route. Use one that has."};
+            for (const auto& entry : letters) tell(entry, nowhere);
         }
     });
     std::cout << "Replayed " << replayed << " of " << replayed + left << ".\n";

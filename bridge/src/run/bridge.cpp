@@ -4,9 +4,10 @@
 #include "run/log.hpp"
 #include "run/route_plan.hpp"
 
+#include <s2s/nifi/listen.hpp>
 #include <s2s/nifi/ports.hpp>
 
-#include <algorithm>
+#include <map>
 
 namespace s2s::bridge {
 namespace {
@@ -36,27 +37,35 @@ Bridge::~Bridge() {
 
 void Bridge::start_routes(const Config& config) {
     const Context context{{.log = make_log()}};
-    std::vector<std::shared_ptr<core::Site>> sites(config.nifi.size());
+    std::map<std::size_t, std::shared_ptr<core::Site>> sites;
+    const auto host = config.server ? core::open_host(context, *config.server) : nullptr;
     const auto plan = plan_memory(config);
     const core::Budget budget{plan.budget};
 
     std::deque<RoutePlan> plans;
     for (const auto& route : config.routes) {
         auto& site = sites[route.nifi];
-        if (!site) site = core::open_site(context, config.nifi[route.nifi].client);
+        if (!site && !route.listen) site = core::open_site(context, config.nifi[route.nifi].client);
         auto& cluster = kafka_[route.kafka];
         const stream::Resources resources{*runtime_, budget.open_account(plan.per_route),
                                           make_log("route " + route.name + ": ")};
         auto& ends = plans.emplace_back(config, route, cluster, resources);
         if (const auto* from = std::get_if<TopicToPort>(&route.direction)) {
             ends.join(cluster.source(from->source, route.batch, plan.prefetch, resources),
-                      nifi::sink(site, route.port, resources));
+                      route.listen ? nifi::listen_sink(*host, *route.listen, resources)
+                                   : nifi::sink(site, route.port, resources));
+        } else if (route.listen) {
+            ends.join(nifi::listen_sources(*host, *route.listen, resources),
+                      std::get<PortToTopic>(route.direction).sink);
         } else {
             ends.join([=] { return nifi::source(site, route.port, route.batch, resources); },
                       std::get<PortToTopic>(route.direction).sink);
         }
     }
     for (auto& ends : plans) routes_.emplace_back(ends.name(), ends.start(tell_of_trouble(ends.log())));
+    if (!host) return;
+    host->start();
+    make_log()(LogLevel::info, "listening at " + host->url());
 }
 
 Result<void> Bridge::skip(const SkipRequest& request) {

@@ -27,4 +27,10 @@ struct Queue {
 /// Those that lead into a port, in an answer of `/process-groups/ID/connections`.
 std::vector<Queue> parse_queues_into(std::string_view text, std::string_view port_id);
 
+/// A server's side of each. Text must be UTF-8.
+std::string write_description(const SiteDescription& description, std::uint16_t http_port);
+std::string write_peers(const std::vector<ListedPeer>& peers);
+std::string write_result(const Response& response, std::size_t flow_files);
+std::string write_identity(std::string_view identity);
+
 }  // namespace s2s::core::json
