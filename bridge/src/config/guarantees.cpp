@@ -29,7 +29,7 @@ std::optional<std::string> why_not_kept(const Route& route) {
     if (route.delivery == Delivery::deduplicated && !route.listen) {
         return "deduplicated is for a listen port. From a NiFi's port, write delivery: exactly-once, which promises more.";
     }
-    if (route.delivery == Delivery::deduplicated && route.listen->allow.empty()) {
+    if (route.delivery == Delivery::deduplicated && route.listen->identities.empty()) {
         return "deduplicated needs TLS and from.identities, or any sender could make another's data count as a repeat. "
                "Add them, or write delivery: at-least-once.";
     }
