@@ -8,6 +8,10 @@
 #   make lint       formatters in check mode, linters   PATHS="bridge tools/setup.sh"
 #   make format     rewrites C, C++ and Python          PATHS=...
 #   make bench      throughput and memory               ARGS=...
+#   make simulate   routes on a fake clock, with faults SEEDS="FIRST COUNT"
+#   make chaos      the real programs, with faults      ARGS="--faults 20"
+#   make tsan       the threaded tests, with ThreadSanitizer
+#   make fuzz       every parser, with libFuzzer        ARGS="SECONDS PARSER"
 
 PYTHON := .venv/bin/python
 
@@ -15,7 +19,7 @@ PYTHON := .venv/bin/python
 export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := true
 
-.PHONY: build demo demo-real test interop lint format bench clean
+.PHONY: build demo demo-real test interop lint format bench simulate chaos tsan fuzz clean
 .NOTPARALLEL:
 
 build:
@@ -54,5 +58,26 @@ bench: build
 	@tools/setup.sh interop
 	$(PYTHON) -m harness isolate python -m bench $(ARGS)
 
+SEEDS := 0 5000
+simulate: build
+	cmake --build --preset release --target s2s-simulate
+	build/tests/bin/s2s-simulate $(SEEDS)
+
+chaos: build
+	@tools/setup.sh interop
+	$(PYTHON) -m harness isolate python -m chaos $(ARGS)
+
+tsan:
+	@tools/setup.sh test
+	cmake --preset tsan --log-level=WARNING
+	cmake --build --preset tsan
+	ctest --preset tsan --parallel $(shell nproc) $(ARGS)
+
+fuzz:
+	@tools/setup.sh fuzz
+	cmake --preset fuzz --log-level=WARNING
+	cmake --build --preset fuzz
+	tools/fuzz.sh $(ARGS)
+
 clean:
-	rm -rf build build-asan
+	rm -rf build build-asan build-tsan build-fuzz

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what a job needs on Debian 12 or Ubuntu 24.04, and says nothing when it is all there.
 #
-#   tools/setup.sh [build|test|interop|lint]...      (default: build)
+#   tools/setup.sh [build|test|interop|lint|fuzz]...      (default: build)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -74,8 +74,11 @@ for job in "${@:-build}"; do
       install_packages "${build_packages[@]}" "${harness_packages[@]}" "${lint_packages[@]}"
       install_python_tools
       ;;
+    fuzz)
+      install_packages "${build_packages[@]}" clang-19 libclang-rt-19-dev
+      ;;
     *)
-      echo "usage: $0 [build|test|interop|lint]..." >&2
+      echo "usage: $0 [build|test|interop|lint|fuzz]..." >&2
       exit 2
       ;;
   esac

@@ -13,17 +13,18 @@ from pathlib import Path
 
 import psutil
 
-from bench import bridge, crowd, large, markdown, rates
+from bench import bridge, chunks, crowd, large, markdown, rates
 from bench.setting import FULL, TINY, Setting, announce
 from harness import NIFI_2, KafkaServer, NiFiServer, Programs, Tuning, java_client, kafka_server, namespace
 
-# The rates come first, and so warm NiFi for the rest. The large FlowFile comes last, as it keeps the disk busy.
+# The rates come first, and so warm NiFi for the rest. The large FlowFiles come last, as they keep the disk busy.
 BENCHMARKS: dict[str, Callable[[Setting], str]] = {
     "rates": rates.measure,
     "bridge": bridge.measure_busy,
     "idle": bridge.measure_idle,
     "crowd": crowd.measure,
     "large": large.measure,
+    "chunks": chunks.measure,
 }
 
 

@@ -8,7 +8,6 @@ import asyncio
 import re
 import struct
 import threading
-from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -65,12 +64,16 @@ class SiteToSite:
         return [step for step, pattern in self.STEPS.items() if pattern.search(data, 0, 1000)]
 
 
+def _advertised(port: int) -> bytes:
+    """As a Kafka broker names itself. Unless that is changed, its clients go round the proxy."""
+    return b"127.0.0.1" + port.to_bytes(4)
+
+
 class Cutter(Relay):
     def __init__(self, target_port: int, dialect: Callable[[], Dialect]) -> None:
         super().__init__(target_port)
         self._dialect = dialect
         self._armed: tuple[Cut, threading.Event, Callable[[], object]] | None = None
-        self.seen: Counter[str] = Counter()
 
     def arm(self, cut: Cut, then: Callable[[], object] = lambda: None) -> threading.Event:
         """For the next time that any connection gets there. `then` runs at that moment, and the event is set after."""
@@ -78,8 +81,14 @@ class Cutter(Relay):
         self._armed = cut, done, then
         return done
 
-    def disarm(self) -> None:
-        self._armed = None
+    def disarm(self) -> bool:
+        """False if it is too late."""
+
+        async def on_its_thread() -> bool:
+            armed, self._armed = self._armed, None
+            return armed is not None
+
+        return asyncio.run_coroutine_threadsafe(on_its_thread(), self._loop).result()
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with suppress(asyncio.CancelledError, OSError):
@@ -105,7 +114,7 @@ class Cutter(Relay):
         async def answers() -> None:
             with suppress(OSError):
                 while (data := await far_reader.read(1 << 18)) and not deaf:
-                    writer.write(data)
+                    writer.write(data.replace(_advertised(self._target_port), _advertised(self.port)))
                     await writer.drain()
             answered.set()
             if not deaf:
@@ -115,7 +124,6 @@ class Cutter(Relay):
         try:
             while data := await reader.read(1 << 18):
                 steps = dialect.steps_in(data)
-                self.seen.update(steps)
                 armed = self._armed
                 if not armed or armed[0].step not in steps:
                     far_writer.write(data)

@@ -19,6 +19,8 @@ class Listening:
         server: Mapping[str, object] | None = None,
         topic: str | None = None,
         pull: bool = True,
+        delivery: str = "at-least-once",
+        until: str = "running",
     ) -> None:
         self._start_bridge = start_bridge
         self.certificates = certificates
@@ -30,7 +32,9 @@ class Listening:
         if certificates:
             settings["tls"] = {"ca": certificates.ca, "cert": certificates.node.cert, "key": certificates.node.key}
             allowed = {"identities": identities}
-        self.routes = {"in": {"from": {"listen": "In", **allowed}, "to": {"topic": self.topic}}}
+        self.routes: dict[str, object] = {
+            "in": {"from": {"listen": "In", **allowed}, "to": {"topic": self.topic}, "delivery": delivery}
+        }
         if pull:
             self.routes["out"] = {"from": {"topic": self.topic}, "to": {"listen": "Out", **allowed}}
         self.group = f"s2s.{self.topic}.out"
@@ -41,8 +45,8 @@ class Listening:
             "kafka": {"brokers": kafka.brokers, "properties": {"session.timeout.ms": 6000}},
             "routes": self.routes,
         }
-        self.start()
+        self.start(until)
 
-    def start(self) -> None:
+    def start(self, until: str = "running") -> None:
         self.bridge = self._start_bridge(self.config)
-        self.bridge.wait_for_log("route in: running")
+        self.bridge.wait_for_log(f"route in: {until}")

@@ -1,5 +1,6 @@
 """`delivery: exactly-once`, at the very moments at which a bridge that is at least once repeats."""
 
+import json
 import random
 import time
 from contextlib import ExitStack
@@ -128,3 +129,24 @@ def test_the_doctor_looks_at_the_ledger_and_the_flow(nifi, kafka, programs, tmp_
     assert findings == [("WARN", "flow"), ("WARN", "flow"), ("WARN", "ledger")]
     assert "is load balanced" in result.stdout
     assert "FirstInFirstOutPrioritizer" in result.stdout
+
+
+@pytest.mark.launched_servers
+def test_a_deduplicated_port_drops_a_senders_repeats_across_a_takeover(kafka, listen, certificates, command):
+    topic = kafka.topic()
+    kafka.topic(config=LEDGER, name=f"s2s.{topic}.in.ledger")
+    options = {"tls": True, "topic": topic, "pull": False, "delivery": "deduplicated"}
+    first = listen(**options)
+    second = listen(**options, until="stands by")
+    known, anonymous = FlowFile(b"known", {"uuid": "1"}), FlowFile(b"anonymous")
+    changed = FlowFile(b"changed", known.attributes)
+
+    assert [port["state"] for port in json.loads(command(second).run("ports", "--json").stdout)] == ["STOPPED"]
+    command(first, transport="raw").send("In", [known, anonymous, known])
+    first.bridge.kill()
+    second.bridge.wait_for_log("route in: running")
+    command(second, transport="http").send("In", [known, anonymous, changed])
+    command(second, tls_cert=certificates.node.cert, tls_key=certificates.node.key).send("In", [known])
+    arrived = [(dict(record.headers)["s2s.identity"], record.value) for record in kafka.consume(topic, 5)]
+    by_client = [(b"CN=client", value) for value in (b"known", b"anonymous", b"anonymous", b"changed")]
+    assert arrived == [*by_client, (b"CN=node", b"known")]

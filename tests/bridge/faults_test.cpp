@@ -50,6 +50,22 @@ protected:
     }
 };
 
+TEST_F(Faults, OfPromisesThatARouteCannotKeep) {
+    const auto route = [](const std::string& from, const std::string& to, const std::string& more) {
+        return routes("{r: {from: {" + from + "}, to: {" + to + "}, " + more + "}}");
+    };
+    expect_one_each({
+        {route("topic: t", "port: P", "delivery: exactly-once"), "a route from a topic is at least once"},
+        {route("listen: A", "topic: t", "delivery: exactly-once"), "Write delivery: deduplicated"},
+        {route("listen: A", "topic: t", "delivery: deduplicated"), "needs TLS"},
+        {route("port: P", "topic: t", "delivery: deduplicated"), "write delivery: exactly-once"},
+        {route("port: P", "topic: t", "dead_letter: {topic: t}"), "would mix"},
+        {route("port: P", "topic: t", "dead_letter: {topic: d, folder: .}"), "Keep one"},
+        {route("port: P", "topic: t", "dead_letter: {folder: absent}"), "is not a folder"},
+        {route("topic: t, chunk_wait: 1ms", "port: P", "group: g"), "Write 2s or more"},
+    });
+}
+
 TEST_F(Faults, OfTheServerAndItsPorts) {
     const auto server = [](const std::string& entries, const std::string& from = "listen: A",
                            const std::string& more = "") {

@@ -4,7 +4,7 @@ add_library(mock_kafka STATIC EXCLUDE_FROM_ALL mock_kafka.cpp)
 target_include_directories(mock_kafka PUBLIC . ${PROJECT_SOURCE_DIR}/connectors)
 target_link_libraries(mock_kafka PUBLIC s2s::kafka)
 
-s2s_add_test(connectors_test
+s2s_add_test(connectors_test THREADED
     SOURCES
         contract_test.cpp
         core_test.cpp

@@ -6,7 +6,7 @@ add_dependencies(bridge_process s2s-bridge)
 add_executable(s2s-demo EXCLUDE_FROM_ALL demo.cpp)
 target_link_libraries(s2s-demo PRIVATE bridge_process)
 
-s2s_add_test(end_to_end_test SOURCES bridge_test.cpp LIBRARIES bridge_process)
+s2s_add_test(end_to_end_test THREADED SOURCES bridge_test.cpp LIBRARIES bridge_process)
 target_include_directories(end_to_end_test PRIVATE ../s2s)
 
 add_dependencies(unit_tests s2s-demo)

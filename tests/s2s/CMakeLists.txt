@@ -1,6 +1,6 @@
 find_package(ZLIB REQUIRED)
 
-s2s_add_test(library_test
+s2s_add_test(library_test THREADED
     SOURCES
         client_test.cpp
         cluster_test.cpp

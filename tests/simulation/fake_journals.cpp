@@ -30,18 +30,20 @@ public:
     }
 
     void commit(std::vector<std::string> notes, Callback<Ending> done) override {
-        ask<Ending>(std::move(done), [&kafka = kafka_, epoch = epoch_, notes = std::move(notes),
-                                      units = std::exchange(staged_, {}),
-                                      refused = std::exchange(refused_, false)]() -> Result<Ending> {
-            if (*epoch != kafka.epoch_) return Error{ErrorCode::cancelled, "fenced"};
-            const Ending ending{kafka.end_};
-            if (refused) return Ending{ending.position, refusal()};
-            kafka.topics_.append(units);
-            auto& world = kafka.world_;
-            if (world.fault()) kafka.held_back_until_ = std::max(kafka.held_back_until_, world.clock.now() + 20s);
-            for (const auto& note : notes) kafka.log_.push_back({{kafka.end_++, note}, kafka.held_back_until_});
-            return ending;
-        });
+        ask<Ending>(std::move(done),
+                    [&kafka = kafka_, epoch = epoch_, notes = std::move(notes), units = std::exchange(staged_, {}),
+                     refused = std::exchange(refused_, false)]() -> Result<Ending> {
+                        if (*epoch != kafka.epoch_) return Error{ErrorCode::cancelled, "fenced"};
+                        const Ending ending{kafka.end_};
+                        if (refused) return Ending{ending.position, refusal()};
+                        kafka.topics_.append(units);
+                        auto& world = kafka.world_;
+                        if (world.fault())
+                            kafka.held_back_until_ = std::max(kafka.held_back_until_, world.clock.now() + 20s);
+                        for (const auto& note : notes)
+                            kafka.log_.push_back({{kafka.end_++, note}, kafka.held_back_until_});
+                        return ending;
+                    });
     }
 
     void read(Callback<std::vector<StoredNote>> done) override {

@@ -30,7 +30,7 @@ int simulate_all(std::uint64_t first, std::uint64_t count) {
         const auto violation = simulate(seed, count == 1);
         if (violation.empty() || failures[violation.substr(0, violation.find(':'))]++ > 0) continue;
         std::cout << "Seed " << seed << " fails the check that the route " << violation
-                  << "\n  To see its story: make simulate ARGS=\"" << seed << " 1\"\n";
+                  << "\n  To see its story: make simulate SEEDS=\"" << seed << " 1\"\n";
     }
     for (const auto& [check, seeds] : failures) std::cout << seeds << " seeds fail \"" << check << "\".\n";
     if (failures.empty()) std::cout << count << " seeds pass.\n";

@@ -55,8 +55,9 @@ void simulate_to_kafka(World& world, bool exactly_once) {
                                 {open_source, journals.store_for(process, letters_in_transaction), rules, diversion},
                                 resources, process.listener());
                         } else {
-                            process.route = stream::start_route(open_source(), topics.sink(process, Destination::records),
-                                                                resources, process.listener(), diversion);
+                            process.route =
+                                stream::start_route(open_source(), topics.sink(process, Destination::records),
+                                                    resources, process.listener(), diversion);
                         }
                     }};
 
@@ -65,7 +66,8 @@ void simulate_to_kafka(World& world, bool exactly_once) {
     Duration burst{};
     while (sent.size() < flow_file_count) {
         if (world.one_in(5)) burst = world.up_to(faulty_time);
-        world.later(burst, [&port, flow_file = sent.emplace_back(make_flow_file(world, sent.size()))] { port.put(flow_file); });
+        world.later(
+            burst, [&port, flow_file = sent.emplace_back(make_flow_file(world, sent.size()))] { port.put(flow_file); });
     }
     bridges.run_with_faults(faulty_time);
     bridges.await([&] { return port.queued() == 0; });

@@ -5,7 +5,7 @@ s2s_add_test(cli_test
     LIBRARIES s2s_commands)
 
 # Through the shared library, so that a symbol which is not exported fails here.
-s2s_add_test(bindings_test
+s2s_add_test(bindings_test THREADED
     SOURCES asio_test.cpp c_api_test.cpp
     LIBRARIES s2s_shared Boost::headers)
 

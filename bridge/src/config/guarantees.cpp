@@ -27,7 +27,8 @@ std::optional<std::string> why_not_kept(const Route& route) {
                "delivery: deduplicated, which drops the repeats that come soon enough.";
     }
     if (route.delivery == Delivery::deduplicated && !route.listen) {
-        return "deduplicated is for a listen port. From a NiFi's port, write delivery: exactly-once, which promises more.";
+        return "deduplicated is for a listen port. From a NiFi's port, write delivery: exactly-once, which promises "
+               "more.";
     }
     if (route.delivery == Delivery::deduplicated && route.listen->identities.empty()) {
         return "deduplicated needs TLS and from.identities, or any sender could make another's data count as a repeat. "

@@ -23,7 +23,8 @@ std::vector<core::WantedPort> ports_of(const Config& config, std::size_t cluster
     return ports;
 }
 
-std::vector<core::Finding> diagnose_kafka(const Config& config, const kafka::ClusterOptions& cluster, const std::vector<Route>& routes) {
+std::vector<core::Finding> diagnose_kafka(const Config& config, const kafka::ClusterOptions& cluster,
+                                          const std::vector<Route>& routes) {
     Findings findings;
     for (const auto& fault : kafka::known_faults(cluster)) findings.warn("library", fault);
     try {
@@ -62,7 +63,8 @@ bool doctor(const Config& config, std::ostream& out) {
         const auto& cluster = config.kafka[index];
         auto routes = config.routes;
         std::erase_if(routes, [index](const Route& route) { return route.kafka != index; });
-        examine(heading("Kafka", cluster.name), !routes.empty(), [&] { return diagnose_kafka(config, cluster, routes); });
+        examine(heading("Kafka", cluster.name), !routes.empty(),
+                [&] { return diagnose_kafka(config, cluster, routes); });
     }
     out << (faults == 0 ? "No" : std::to_string(faults)) << (faults == 1 ? " fault" : " faults") << " found.\n";
     return faults == 0;

@@ -24,7 +24,8 @@ void check_routes(KafkaClient& client, const Config& config, const std::vector<R
 void check_read_rights(KafkaClient& client, const std::string& group, const std::vector<std::string>& topics,
                        Findings& findings);
 void check_write_rights(KafkaClient& client, const std::vector<std::string>& topics, Findings& findings);
-void check_size_limit(KafkaClient& client, const std::string& topic, std::size_t memory, bool chunks, Findings& findings);
+void check_size_limit(KafkaClient& client, const std::string& topic, std::size_t memory, bool chunks,
+                      Findings& findings);
 
 /// For a ledger whose topic exists. It does not try the transactional id, as that would fence a running bridge.
 void check_ledger(KafkaClient& client, const kafka::LedgerOptions& ledger, Findings& findings);

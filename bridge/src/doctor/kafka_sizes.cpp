@@ -19,8 +19,9 @@ void check_size_limit(KafkaClient& client, const std::string& topic, std::size_t
     }
     if (chunks && settings->compacted) {
         findings.fail("size", ErrorCode::bad_config,
-                      shown + " is compacted, and so can keep neither chunks nor dead letters. Give it "
-                              "cleanup.policy=delete.");
+                      shown +
+                          " is compacted, and so can keep neither chunks nor dead letters. Give it "
+                          "cleanup.policy=delete.");
     }
     const auto takes = shown + " takes " + std::to_string(settings->max_message_bytes) + " bytes at once";
     const auto batch_limit = std::min<std::uint64_t>(rule.property(), core::parse_count(client.property("batch.size")));

@@ -145,7 +145,8 @@ void check_routes(KafkaClient& client, const Config& config, const std::vector<R
         }
     }
     if (!written.empty()) check_write_rights(client, {written.begin(), written.end()}, findings);
-    for (const auto& [topic, chunks] : takes_chunks) check_size_limit(client, topic, plan_memory(config).per_route, chunks, findings);
+    for (const auto& [topic, chunks] : takes_chunks)
+        check_size_limit(client, topic, plan_memory(config).per_route, chunks, findings);
 }
 
 }  // namespace s2s::bridge

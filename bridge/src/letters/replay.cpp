@@ -48,7 +48,8 @@ void Replay::send(std::span<const Entry> entries) {
     std::promise<Result<void>> probed;
     runtime_->post([&] { sink_->probe([&](Result<void> result) { probed.set_value(std::move(result)); }); });
     probed.get_future().get().value();
-    max_whole_size_ = std::max(core::piece_size, stream::call_on(*runtime_, [&] { return sink_->traits(); }).max_whole_size);
+    max_whole_size_ =
+        std::max(core::piece_size, stream::call_on(*runtime_, [&] { return sink_->traits(); }).max_whole_size);
 
     for (const auto& entry : entries) {
         if (batched_.size() == max_batched || batch_.bytes() + entry.size > core::piece_size) flush();

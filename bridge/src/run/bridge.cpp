@@ -76,9 +76,9 @@ Result<void> Bridge::skip(const SkipRequest& request) {
         if (found == routes_.end()) return promise.set_value(Error{ErrorCode::misuse, "The bridge has no such route."});
         std::shared_ptr<stream::Sink> folder;
         if (!request.folder.empty()) folder = stream::folder_sink(request.folder, *runtime_);
-        found->second->skip(request.record, std::move(folder), [promise = std::move(promise)](Result<void> done) mutable {
-            promise.set_value(std::move(done));
-        });
+        found->second->skip(
+            request.record, std::move(folder),
+            [promise = std::move(promise)](Result<void> done) mutable { promise.set_value(std::move(done)); });
     });
     try {
         if (outcome.wait_for(skip_time) == std::future_status::ready) return outcome.get();

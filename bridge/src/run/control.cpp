@@ -105,7 +105,8 @@ ControlSocket::ControlSocket(const std::string& bridge, Handler handler, const s
     if (std::ranges::any_of(slots, takes) && listen(listener_.get(), 4) == 0) {
         thread_ = std::jthread{[this] { serve(); }};
     } else {
-        log(LogLevel::warning, "the command \"skip\" cannot reach this bridge: " + std::generic_category().message(errno));
+        log(LogLevel::warning,
+            "the command \"skip\" cannot reach this bridge: " + std::generic_category().message(errno));
     }
 }
 

@@ -5,8 +5,8 @@
 #include "mapping.hpp"
 
 // A chunk is a record that has one run of a FlowFile's content, with all of its key and headers. Its last header is
-// `s2s.chunk`, with the value `1;SET;OFFSET;TOTAL`, in which 1 is the version. The chunks of a set lie in one partition.
-// They may repeat, be cut elsewhere when they do, and have other records between them.
+// `s2s.chunk`, with the value `1;SET;OFFSET;TOTAL`, in which 1 is the version. The chunks of a set lie in one
+// partition. They may repeat, be cut elsewhere when they do, and have other records between them.
 
 namespace s2s::kafka {
 

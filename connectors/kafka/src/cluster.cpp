@@ -43,7 +43,8 @@ private:
 
 class TopicWriter final : public stream::Writer {
 public:
-    TopicWriter(std::shared_ptr<Producer> producer, const SinkOptions& options, bool sifted, const stream::Resources& resources)
+    TopicWriter(std::shared_ptr<Producer> producer, const SinkOptions& options, bool sifted,
+                const stream::Resources& resources)
         : producer_{std::move(producer)},
           lane_{std::make_shared<Producer::Lane>(options, sifted)},
           memory_{resources.memory},
@@ -78,9 +79,7 @@ public:
           mailbox_{resources_.runtime} {}
 
     /// librdkafka is fast only with many records in flight. The budget is the tighter bound.
-    [[nodiscard]] Traits traits() const override {
-        return {.writes_in_flight = 32, .max_whole_size = max_whole_size_};
-    }
+    [[nodiscard]] Traits traits() const override { return {.writes_in_flight = 32, .max_whole_size = max_whole_size_}; }
 
     void probe(Callback<void> done) override {
         auto probed = mailbox_.once([this, done = std::move(done)](Result<std::size_t> size) {

@@ -278,7 +278,8 @@ void Consumer::commit() {
         entry->offset = bookmark.offset();
         if (const auto metadata = bookmark.metadata(); !metadata.empty()) {
             // The list frees it.
-            entry->metadata = std::memcpy(rd_kafka_mem_malloc(nullptr, metadata.size()), metadata.data(), metadata.size());
+            entry->metadata =
+                std::memcpy(rd_kafka_mem_malloc(nullptr, metadata.size()), metadata.data(), metadata.size());
             entry->metadata_size = metadata.size();
         }
         due.push_back(partition);

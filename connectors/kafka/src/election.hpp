@@ -6,8 +6,8 @@
 
 namespace s2s::kafka {
 
-/// A member of the group on a ledger's topic. The one who has its first partition is chosen. It ignores the records, and
-/// lives on its own thread, where no transaction can keep it from the group.
+/// A member of the group on a ledger's topic. The one who has its first partition is chosen. It ignores the records,
+/// and lives on its own thread, where no transaction can keep it from the group.
 class Election {
 public:
     /// Throws `bad_config`.

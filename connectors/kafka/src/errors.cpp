@@ -93,7 +93,8 @@ Error transaction_error(rd_kafka_resp_err_t code, std::string_view id, std::stri
                                               " from this bridge, as another has taken over or a transaction lasted "
                                               "too long. Nothing is lost or repeated."};
         case RD_KAFKA_RESP_ERR_TRANSACTIONAL_ID_AUTHORIZATION_FAILED:
-            return {ErrorCode::forbidden, "Kafka does not let this user have " + named + ". Grant the ACL Write on it."};
+            return {ErrorCode::forbidden,
+                    "Kafka does not let this user have " + named + ". Grant the ACL Write on it."};
         case RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED:
         case RD_KAFKA_RESP_ERR_CLUSTER_AUTHORIZATION_FAILED:
             return {ErrorCode::forbidden, "Kafka does not let this user write" + aside(detail) +

@@ -126,8 +126,9 @@ void RecordMaker::choose_place(const AttributesView& attributes) {
                                                "of that name to \"allow\"."};
     }
     if (!options_.topic.fixed() && matches_any(options_.reserved, record_.topic)) {
-        throw Error{ErrorCode::bad_record, "its topic would be " + core::in_quotes(record_.topic) +
-                                               ", which is for a ledger or for dead letters. Mend the attribute in NiFi."};
+        throw Error{ErrorCode::bad_record,
+                    "its topic would be " + core::in_quotes(record_.topic) +
+                        ", which is for a ledger or for dead letters. Mend the attribute in NiFi."};
     }
     if (options_.key) {
         const auto text = render(*options_.key, attributes);

@@ -37,7 +37,7 @@ public:
     };
 
     struct Handed {
-        stream::Answer failures{};  ///< Those that are known at once.
+        stream::Answer failures{};         ///< Those that are known at once.
         std::optional<Error> cut_short{};  ///< That of a record of which some chunks were sent.
     };
 

@@ -14,8 +14,9 @@ bool view(const rd_kafka_message_t& message, Record& record);
 class Reader {
 public:
     /// `wake` runs on any thread, when there is something to read again.
-    Reader(const ClusterOptions& cluster, std::size_t prefetch, stream::Executor& thread, stream::Log log,
-           std::function<void()> wake = [] {});
+    Reader(
+        const ClusterOptions& cluster, std::size_t prefetch, stream::Executor& thread, stream::Log log,
+        std::function<void()> wake = [] {});
     Reader(const Reader&) = delete;
     Reader& operator=(const Reader&) = delete;
     ~Reader() { stop(); }

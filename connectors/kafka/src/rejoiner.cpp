@@ -17,7 +17,8 @@ void Rejoiner::begin(std::shared_ptr<Partition> partition) {
     auto ended = partition->take_ended_run();
     if (!ended) return;
     const auto run = ended->run;
-    job_.emplace(Job{partition, std::move(*ended), {run, filter_}, partition->recall_token(), resources_.runtime.now()});
+    job_.emplace(
+        Job{partition, std::move(*ended), {run, filter_}, partition->recall_token(), resources_.runtime.now()});
     try {
         if (!reader_) reader_ = open_reader_();
         reader_->start(partition->topic(), partition->number(), run.first);

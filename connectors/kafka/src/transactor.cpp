@@ -29,8 +29,8 @@ Transactor::Transactor(Settings settings, stream::Executor& thread, const stream
 void Transactor::fence() {
     check_wanted();
     producer_.emplace(Producer::Settings{settings_.cluster, memory_.limit(), settings_.ledger.owner}, thread_, log_);
-    timeout_ms_ = static_cast<int>(
-        core::parse_count(property_of(*rd_kafka_conf(producer_->handle()), "transaction.timeout.ms")));
+    timeout_ms_ =
+        static_cast<int>(core::parse_count(property_of(*rd_kafka_conf(producer_->handle()), "transaction.timeout.ms")));
     // This names the cause where no broker answers, and at once.
     producer_->probe(settings_.ledger.topic).value();
     check_wanted();

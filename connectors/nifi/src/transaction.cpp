@@ -8,7 +8,8 @@ namespace s2s::nifi {
 
 using stream::AckOutcome;
 
-Transaction::Transaction(std::unique_ptr<core::Pull> pull, std::uint64_t serial, std::size_t lane, const Surroundings& surroundings)
+Transaction::Transaction(std::unique_ptr<core::Pull> pull, std::uint64_t serial, std::size_t lane,
+                         const Surroundings& surroundings)
     : pull_{std::move(pull)},
       serial_{serial},
       lane_{lane},

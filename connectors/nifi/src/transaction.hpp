@@ -43,7 +43,8 @@ public:
         stream::Duration max_hold;  ///< How long NiFi is kept waiting for a sink that takes nothing.
     };
 
-    Transaction(std::unique_ptr<core::Pull> pull, std::uint64_t serial, std::size_t lane, const Surroundings& surroundings);
+    Transaction(std::unique_ptr<core::Pull> pull, std::uint64_t serial, std::size_t lane,
+                const Surroundings& surroundings);
 
     /// Reads on if there is room, or commits if all is delivered.
     void advance();

@@ -110,7 +110,8 @@ public:
 
 private:
     void file(const FlowFileView& one, const core::Piece& piece) {
-        const auto target = file_of(folder_, letter::notice_in(one.attributes.to_owned()).value().key(), waiting_ending);
+        const auto target =
+            file_of(folder_, letter::notice_in(one.attributes.to_owned()).value().key(), waiting_ending);
         if (piece.offset == 0) {
             draft_.reset();
             // So a batch that is too slow for its source gets further each time.

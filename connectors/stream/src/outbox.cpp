@@ -130,7 +130,8 @@ void Outbox::on_answer(Place entry, Answer answer, bool alone) {
 
     for (auto& failure : answer) {
         failure.index = entry->undelivered.at(failure.index);
-        if (alone && failure.verdict == Verdict::suspect && !failure.error.transient()) failure.verdict = Verdict::rejected;
+        if (alone && failure.verdict == Verdict::suspect && !failure.error.transient())
+            failure.verdict = Verdict::rejected;
         if (diverter_ == nullptr && failure.verdict == Verdict::rejected) failure.verdict = Verdict::retry;
     }
     const bool diverted = divert_rejected(*entry, answer);
@@ -202,7 +203,8 @@ void Outbox::on_failure(Place entry, const Failure& failure, std::size_t written
         health_.report(End::sink, this, Trouble{naming(*entry, failure.index, failure.error), rejected});
     } else if (was_tried(failure) && !refused) {
         const bool of_a_letter = diverter_ == nullptr;
-        health_.report(End::sink, this, Trouble{of_a_letter ? naming(*entry, failure.index, failure.error) : failure.error});
+        health_.report(End::sink, this,
+                       Trouble{of_a_letter ? naming(*entry, failure.index, failure.error) : failure.error});
     }
     if (goes_back) hand_back(entry);
 }
@@ -233,8 +235,9 @@ void Outbox::watch_for_silence() {
 
 Error Outbox::naming(const Entry& entry, std::size_t index, const Error& error) const {
     const auto record = (*entry.delivery.records)[index];
-    const auto name = diverter_ != nullptr ? "record " + source_.name_of(record)
-                                           : "the dead letter of record " + std::string{record.attribute(letter::id).value()};
+    const auto name = diverter_ != nullptr
+                          ? "record " + source_.name_of(record)
+                          : "the dead letter of record " + std::string{record.attribute(letter::id).value()};
     return Error{error.code(), name + ": " + error.what()};
 }
 

@@ -61,7 +61,8 @@ private:
 
     void deliver(Delivery delivery) override {
         auto& outbox = outboxes_[delivery.lane];
-        if (!outbox) outbox = std::make_unique<Outbox>(delivery.lane, *source_, *sink_, resources_, health_, &diverter_);
+        if (!outbox)
+            outbox = std::make_unique<Outbox>(delivery.lane, *source_, *sink_, resources_, health_, &diverter_);
         outbox->add(std::move(delivery));
     }
 
@@ -86,8 +87,8 @@ private:
 
 std::unique_ptr<Route> start_route(std::unique_ptr<Source> source, std::unique_ptr<Sink> sink, Resources resources,
                                    TroubleListener listener, Diversion diversion) {
-    return std::make_unique<RunningRoute>(std::move(source), std::move(sink), std::move(resources),
-                                          std::move(listener), std::move(diversion));
+    return std::make_unique<RunningRoute>(std::move(source), std::move(sink), std::move(resources), std::move(listener),
+                                          std::move(diversion));
 }
 
 }  // namespace s2s::stream

@@ -159,8 +159,8 @@ void Tenure::stage() {
             if (!id || (!ledger_.contains(*id) && pending.insert(*id).second)) write.staged.push_back(index);
         }
         if (write.staged.empty()) continue;
-        outputs.push_back({select(write.records, write.staged, resources_.memory), write.channel->destination,
-                           write.channel->lane});
+        outputs.push_back(
+            {select(write.records, write.staged, resources_.memory), write.channel->destination, write.channel->lane});
     }
     if (outputs.empty()) return on_staged({});
     journal_->stage(std::move(outputs),
@@ -196,7 +196,8 @@ void Tenure::note_entries(Write& write, std::vector<Note>& notes) {
         if (!id) continue;
         if (entry == nullptr || entry->ids.size() == max_items_in_note) {
             write.receipt->push_back(ledger_.new_number());
-            entry = &std::get<EntryNote>(notes.emplace_back(EntryNote{write.receipt->back(), resources_.runtime.now()}));
+            entry =
+                &std::get<EntryNote>(notes.emplace_back(EntryNote{write.receipt->back(), resources_.runtime.now()}));
             entry->ids.reserve(std::min(write.ids.size(), max_items_in_note));
         }
         entry->ids.push_back(*id);

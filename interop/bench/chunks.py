@@ -1,0 +1,48 @@
+"""One FlowFile that is far larger than a Kafka record, and than the memory that the bridge may take."""
+
+import itertools
+from collections.abc import Sequence
+from contextlib import closing
+from time import perf_counter
+
+from bench import markdown, usage
+from bench.clients import start_library
+from bench.setting import MIB, TRANSPORTS, Setting, announce, expect_count
+from harness import Bridge
+
+_MEMORY_TARGET = 192 * MIB
+_WAYS = dict(zip(TRANSPORTS, ("exactly-once", "at-least-once"), strict=True))
+
+
+def measure(setting: Setting) -> str:
+    title = f"One FlowFile of {markdown.size(setting.scale.large_size)} from NiFi to Kafka to NiFi"
+    memory = f"Peak memory (target: {_MEMORY_TARGET // MIB} MiB)"
+    header = ("Transport", "Delivery", "To Kafka, MiB a second", "To NiFi, MiB a second", memory)
+    return markdown.table(title, header, (_row(setting, *way) for way in _WAYS.items()))
+
+
+def _row(setting: Setting, transport: str, delivery: str) -> Sequence[str]:
+    announce(f"one FlowFile in chunks, {transport.upper()}")
+    size, kafka = setting.scale.large_size, setting.kafka
+    out, into, topic = setting.nifi.echo(), setting.nifi.echo(), kafka.topic()
+    kafka.topic(name=f"s2s.{topic}.out.ledger")
+    routes = {
+        "out": {"from": {"port": out.output.name}, "to": {"topic": topic, "chunk": True}, "delivery": delivery},
+        "in": {"from": {"topic": topic}, "to": {"port": into.input.name}},
+    }
+    nifi = {"url": setting.nifi.url, "transport": transport}
+    config = {"name": topic, "nifi": nifi, "kafka": {"brokers": kafka.brokers}, "routes": routes}
+    with closing(start_library(setting)) as library:
+        library.run("open", setting.nifi.url, transport, 1)
+        library.run("push-large", out.input.name, size)
+        times = [perf_counter()]
+        with closing(Bridge(setting.programs, setting.folder / topic, config)) as bridge:
+            for stage in (lambda: out.queued() == 0, lambda: into.queued() == 1):
+                bridge.wait_until(stage, "the FlowFile to move", 1800, interval=0.2)
+                times.append(perf_counter())
+            peak = usage.peak_memory(bridge.pid)
+        expect_count("bytes that came back the same", library.run("pull-large", into.output.name).size, size)
+    admin = kafka.admin()
+    admin.delete_topics([topic])[topic].result()
+    rates = [markdown.figure(size / MIB / (end - start)) for start, end in itertools.pairwise(times)]
+    return [transport.upper(), delivery, *rates, markdown.against(markdown.size(peak), peak, _MEMORY_TARGET)]
