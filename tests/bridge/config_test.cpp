@@ -124,13 +124,15 @@ TEST_F(Reading, TheOnlyClusterIsTheDefaultEvenWithAName) {
 TEST_F(Reading, ARoutesOwnKeyReplacesTheDefaultWhole) {
     const auto config = config_of(kafka_line + R"(
 nifi: {url: "http://a:8080", batch: {count: 5, size: 1 KB}}
-defaults: {headers: {exclude: "secret.*"}, batch: {count: 50}}
+defaults: {headers: {exclude: "secret.*"}, batch: {count: 50}, dead_letter: {topic: dead}}
 routes:
   plain: {from: {port: A}, to: {topic: a}}
   own: {from: {topic: b}, to: {port: B}, headers: {include: [id]}, batch: {time: 2s}}
-  bare: {from: {port: C}, to: {topic: c}, headers: {}}
+  bare: {from: {port: C}, to: {topic: c}, headers: {}, dead_letter: None}
 )");
     const auto& plain = config.routes.at(0);
+    EXPECT_EQ(plain.dead_letter.topic, "dead");
+    EXPECT_EQ(config.routes.at(2).dead_letter.topic, "");
     const auto& own = config.routes.at(1);
     EXPECT_EQ(texts_of(sink_of(plain).headers.exclude), Texts{"secret.*"});
     EXPECT_EQ(plain.batch.count, 50U);

@@ -35,6 +35,11 @@ std::vector<std::string> other_places(std::string_view key) {
     return places;
 }
 
+/// As in `dead_letter: none`, which is plainer than an empty mapping.
+bool turns_off(const Value& group) {
+    return group.shape() == yaml::Node::Shape::scalar && core::equals_ignoring_case(group.as_written(), "\"none\"");
+}
+
 }  // namespace
 
 std::string_view head_of(std::string_view name) noexcept {
@@ -63,7 +68,7 @@ void Section::read(const Value& mapping, const std::string& prefix) {
             settings_.push_back({option, entry.named(name)});
         } else {
             groups_.push_back(name);
-            read(entry.named(name), name + ".");
+            if (!turns_off(entry)) read(entry.named(name), name + ".");
         }
     }
 }
