@@ -99,13 +99,14 @@ def test_a_missing_ledger_is_named_and_waited_for(nifi, kafka, start_bridge):
     assert setup.arrived() == setup.sent
 
 
-def test_a_record_that_only_the_broker_refuses_is_found_and_buried_alone(nifi, kafka, start_bridge):
+@pytest.mark.parametrize("current", [False, True])
+def test_a_record_that_only_the_broker_refuses_is_found_and_buried_alone(nifi, kafka, start_bridge, current):
     dead = kafka.topic()
     setup = Setup(nifi, kafka, topic={"cleanup.policy": "compact"}, dead_letter={"topic": dead})
-    setup.sent = [b"%02d" % number for number in range(40)]
+    setup.sent = [b"%02d" % number for number in range(8)]
     flow_files = [FlowFile(value, {"kafka.key": value.decode()}) for value in setup.sent]
-    setup.echo.put([*flow_files[:17], FlowFile(b"no key"), *flow_files[17:]])
-    start_bridge(setup.config)
+    setup.echo.put([*flow_files[:5], FlowFile(b"no key"), *flow_files[5:]])
+    start_bridge(setup.config, current_librdkafka=current)
     assert setup.arrived() == setup.sent
     (letter,) = kafka.consume(dead, 1)
     assert letter.value.endswith(b"no key")
@@ -124,7 +125,9 @@ def test_the_doctor_looks_at_the_ledger_and_the_flow(nifi, kafka, programs, tmp_
     careless = Setup(nifi, kafka, ledger={})
     path = f"/connections/{careless.echo.queue_id}"
     change = {"id": careless.echo.queue_id, "loadBalanceStrategy": "ROUND_ROBIN", "prioritizers": []}
+    careless.echo.output.stop()
     nifi.rest.json("PUT", path, {"revision": nifi.rest.json("GET", path)["revision"], "component": change})
+    careless.echo.output.start()
     result, findings = doctor(careless)
     assert findings == [("WARN", "flow"), ("WARN", "flow"), ("WARN", "ledger")]
     assert "is load balanced" in result.stdout

@@ -53,6 +53,10 @@ public:
             if (visible > world_.clock.now() || notes.size() == most) break;
             if (note.position >= read_to_) notes.push_back(note);
         }
+        // Another owner may have trimmed the note that this one waits for.
+        if (notes.empty() && ++empty_reads_ > 30) {
+            return mailbox_.once(std::move(done))(Result<std::vector<StoredNote>>{Error{ErrorCode::timeout, "no end"}});
+        }
         if (notes.empty()) {
             return world_.later(1s, mailbox_.once([this, done = std::move(done)]() mutable { read(std::move(done)); }));
         }
@@ -94,6 +98,7 @@ private:
     std::vector<Unit> staged_;
     bool refused_ = false;
     std::int64_t read_to_ = 0;
+    int empty_reads_ = 0;
     stream::Mailbox mailbox_;
 };
 

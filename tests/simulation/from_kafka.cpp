@@ -101,7 +101,7 @@ private:
             if (partition_->needs_bookmark(record) && world_.fault()) return partition_->read_again(record.offset);
             if (partition_->needs_bookmark(record)) {
                 const auto bookmark = kafka::Bookmark::from(log_.committed, log_.metadata);
-                partition_->resume_at(bookmark, record.offset);
+                partition_->resume_at(bookmark.value_or(kafka::Bookmark{record.offset}));
             }
             partition_->add(record, maker_);
             if (partition_->has_ended_run()) break;
@@ -203,12 +203,17 @@ std::vector<Expected> fill(World& world, Log& log) {
 void simulate_from_kafka(World& world) {
     Log log;
     const auto expected = fill(world, log);
+    for (std::size_t offset = 0; offset < log.records.size(); ++offset) {
+        world.trace("offset " + std::to_string(offset), log.records[offset].value + " " + log.records[offset].label);
+    }
     FakeTopics topics{world};
     Group group{world};
     const auto nifi = std::make_shared<FakeNiFi>(world.clock);
     nifi->latency = [&] { return world.delay(); };
     nifi->chokes_on = [](const FlowFile& flow_file) { return chokes_nifi(flow_file.content); };
+    std::size_t traced = 0;
     nifi->fault = [&](FakeNiFi::Step step) -> std::optional<Error> {
+        while (traced < nifi->received.size()) world.trace("NiFi has", nifi->received[traced++].content);
         if (!world.fault()) return std::nullopt;
         if (step == FakeNiFi::Step::after_storing) return Error{ErrorCode::connection_lost, "cut", Outcome::unknown};
         return Error{world.one_in(2) ? ErrorCode::destination_full : ErrorCode::connection_lost, "not stored"};

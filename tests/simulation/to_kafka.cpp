@@ -71,6 +71,9 @@ void simulate_to_kafka(World& world, bool exactly_once) {
     }
     bridges.run_with_faults(faulty_time);
     bridges.await([&] { return port.queued() == 0; });
+    // Only a write tells an idle bridge that it was fenced, and so lets it take over and trim.
+    port.put(sent.emplace_back(make_flow_file(world, sent.size())));
+    bridges.await([&] { return port.queued() == 0; });
 
     if (!exactly_once) {
         for (auto& [unit, count] : topics.copies) count = 1;

@@ -31,7 +31,6 @@ void Partition::resume_at(const Bookmark& bookmark) {
 
 void Partition::read_again(std::int64_t offset) {
     settle_at_once({{offset}, std::nullopt}, {.undelivered = {0}});
-    recall();
 }
 
 void Partition::add(const Record& record, FlowFileMaker& maker) {
@@ -105,6 +104,8 @@ void Partition::settle_at_once(UnderWay under_way, stream::Settlement settlement
 }
 
 void Partition::settle(std::uint64_t serial, stream::Settlement settlement) {
+    // At once, as an earlier delivery may wait long for its dead letter.
+    if (!settlement.undelivered.empty()) recall();
     under_way_.at(serial - first_serial_).settlement.emplace(std::move(settlement));
     for (; !under_way_.empty() && under_way_.front().settlement; under_way_.pop_front(), ++first_serial_) {
         auto& oldest = under_way_.front();
@@ -119,7 +120,6 @@ void Partition::settle(std::uint64_t serial, stream::Settlement settlement) {
         if (first_given_back_) continue;
         first_given_back_ = oldest.offsets.at(undelivered.front());
         if (undelivered.front() > 0) delivered_to_ = bookmark_at(*first_given_back_);
-        recall();
     }
 }
 

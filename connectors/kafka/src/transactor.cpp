@@ -5,13 +5,15 @@
 
 #include "errors.hpp"
 
+#include <algorithm>
+
 namespace s2s::kafka {
 namespace {
 
 /// A whole ledger, so that an old librdkafka never rests in between.
 constexpr std::size_t ledger_prefetch = 32U << 20U;
 constexpr std::size_t notes_at_once = 256;
-constexpr int read_step_ms = 100;
+constexpr int step_ms = 100;
 
 SinkOptions first_partition_of(const std::string& topic) {
     return {.topic = stream::Template{topic}, .partition = stream::Template{"0"}};
@@ -68,6 +70,7 @@ stream::Ending Transactor::commit(const std::vector<std::string>& notes) {
     auto failure = std::exchange(spoiled_, std::nullopt);
     if (!failure && !unsent.empty()) failure = unsent.front().error;
     open_ = false;
+    await_reports();
     if (!failure) {
         // After a timeout librdkafka may disagree with Kafka about the transaction, but it is then never used again.
         const OwnedError error{rd_kafka_commit_transaction(producer_->handle(), timeout_ms_)};
@@ -75,11 +78,23 @@ stream::Ending Transactor::commit(const std::vector<std::string>& notes) {
         failure = error_from(*error);
     }
 
-    rd_kafka_flush(producer_->handle(), patience_ms);
     auto refusal = take_refusal();
     if (!refusal) throw ledger_->refusal.value_or(*failure);
     if (const OwnedError stuck{rd_kafka_abort_transaction(producer_->handle(), timeout_ms_)}) throw error_from(*stuck);
     return {position, std::move(refusal)};
+}
+
+// After a refusal librdkafka sends nothing more, but its own commit would wait for the records that it has queued again.
+void Transactor::await_reports() {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds{timeout_ms_};
+    const auto is_refused = [](const auto& lane) { return lane.second->refusal.has_value(); };
+    while (rd_kafka_flush(producer_->handle(), step_ms) != RD_KAFKA_RESP_ERR_NO_ERROR) {
+        check_wanted();
+        if (std::ranges::any_of(lanes_, is_refused)) rd_kafka_purge(producer_->handle(), RD_KAFKA_PURGE_F_QUEUE);
+        if (std::chrono::steady_clock::now() < deadline) continue;
+        throw Error{ErrorCode::timeout, "Kafka does not acknowledge the route's records or its ledger. Check that "
+                                        "their partitions have leaders and enough replicas in sync."};
+    }
 }
 
 std::optional<Error> Transactor::take_refusal() {
@@ -99,7 +114,7 @@ std::vector<stream::StoredNote> Transactor::read() {
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds{timeout_ms_};
     while (notes.size() < notes_at_once) {
         check_wanted();
-        if (const auto* record = reader_->next(notes.empty() ? read_step_ms : 0)) {
+        if (const auto* record = reader_->next(notes.empty() ? step_ms : 0)) {
             notes.push_back({record->offset, std::string{record->value.value_or("")}});
         } else if (!notes.empty()) {
             break;

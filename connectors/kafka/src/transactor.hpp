@@ -38,6 +38,7 @@ public:
 private:
     void begin();
     void check_wanted() const;
+    void await_reports();
     std::optional<Error> take_refusal();
     [[nodiscard]] const SinkOptions& options_for(stream::Destination destination) const;
     [[nodiscard]] Error error_from(const rd_kafka_error_t& error) const;

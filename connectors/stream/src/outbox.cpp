@@ -74,10 +74,12 @@ void Outbox::advance() {
 }
 
 void Outbox::return_recalled() {
+    std::erase_if(broken_off_, [](const auto& recall) { return recall.stop_requested() || !recall.stop_possible(); });
     bool recalled_but_writing = false;
     for (auto next = entries_.begin(); next != entries_.end();) {
         const auto entry = next++;
-        if (!entry->delivery.ack.recall().stop_requested()) continue;
+        const auto& recall = entry->delivery.ack.recall();
+        if (!recall.stop_requested() && std::ranges::count(broken_off_, recall) == 0) continue;
         if (entry->writing == 0) {
             hand_back(entry);
         } else {
@@ -206,7 +208,9 @@ void Outbox::on_failure(Place entry, const Failure& failure, std::size_t written
         health_.report(End::sink, this,
                        Trouble{of_a_letter ? naming(*entry, failure.index, failure.error) : failure.error});
     }
-    if (goes_back) hand_back(entry);
+    if (!goes_back) return;
+    if (lane_.strict) broken_off_.push_back(entry->delivery.ack.recall());
+    hand_back(entry);
 }
 
 void Outbox::hand_back(Place entry, std::optional<Rejection> rejection) {

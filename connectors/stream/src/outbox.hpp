@@ -66,6 +66,8 @@ private:
     /// While a bad record is being looked for: the most records in a write, and there is one write at a time.
     std::optional<std::size_t> narrowed_to_;
     Fate latest_fate_;
+    /// A source hears only later that it has a record back. Until it recalls what followed, none of that may pass.
+    std::vector<std::stop_token> broken_off_;
     Backoff backoff_;
     Timer retry_;
     Timer recall_grace_;
