@@ -4,6 +4,7 @@ import random
 import time
 
 import pytest
+from confluent_kafka.admin import NewPartitions
 
 from harness import FlowFile, Record, wait_until
 
@@ -134,6 +135,18 @@ def test_a_fault_that_can_pass_makes_no_dead_letter(nifi, kafka, configure, star
     assert list(tmp_path.iterdir()) == []
 
 
+def test_a_partition_that_was_just_added_makes_no_dead_letter(nifi, kafka, configure, start_bridge, tmp_path):
+    echo, topic, admin = nifi.echo(), kafka.topic(), kafka.admin()
+    start_bridge(configure(r=from_port(echo, topic, partition="${p}") | {"dead_letter": {"folder": tmp_path}}))
+    echo.put([FlowFile(b"old", {"p": "0"})])
+    wait_until_empty(echo)
+    admin.create_partitions([NewPartitions(topic, 2)])[topic].result()
+    time.sleep(1.1)  # the bridge asks at most once a second
+    echo.put([FlowFile(b"new", {"p": "1"}), FlowFile(b"stray", {"p": "2"})])
+    wait_until_empty(echo)
+    assert (kafka.end_offsets(topic), len(list(tmp_path.iterdir()))) == ({0: 1, 1: 1}, 1)
+
+
 def test_skip_frees_a_held_route_in_either_direction(nifi, kafka, configure, start_bridge, operate, letters, tmp_path):
     out, into, source, target = nifi.echo(), nifi.echo(), kafka.topic(), kafka.topic()
     large = random.randbytes(3_000_000)
@@ -193,6 +206,8 @@ def test_a_restart_among_open_sets_repeats_nothing_and_a_set_that_never_ends_is_
     (letter,) = letters(bridge)
     assert "only bytes 0 to 5 of a FlowFile of 9" in letter["REASON"]
     assert operate(bridge, "dead-letters", "show", letter["ID"], input=b"").stdout.endswith(b"never")
+    assert "only a part of a FlowFile" in operate(bridge, "dead-letters", "replay", status=1).stderr
+    assert echo.queued() == 0
 
 
 def test_no_pattern_reaches_the_dead_letters(nifi, kafka, configure, start_bridge, letters):

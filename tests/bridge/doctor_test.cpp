@@ -46,13 +46,13 @@ protected:
 
 TEST_F(SickCluster, APartitionHasNoLeader) {
     rd_kafka_mock_partition_set_leader(mock.get(), "orders", 1, -1);
-    check_routes(*connect(), reading, findings);
+    check_routes(*connect(), {}, reading, findings);
     EXPECT_EQ(failures(), "\"orders\" has 3 partitions, 1 with no leader. Start the brokers that hold them.\n");
 }
 
 TEST_F(SickCluster, ATopicIsBroken) {
     rd_kafka_mock_topic_set_error(mock.get(), "orders", RD_KAFKA_RESP_ERR_KAFKA_STORAGE_ERROR);
-    check_routes(*connect(), reading, findings);
+    check_routes(*connect(), {}, reading, findings);
     EXPECT_THAT(failures(), ContainsRegex("\"orders\" cannot be used .*Disk error"));
 }
 
@@ -65,7 +65,7 @@ TEST_F(SickCluster, NoProducerIdIsGiven) {
 TEST_F(SickCluster, ItGoesAwayHalfway) {
     const auto client = connect();
     rd_kafka_mock_broker_set_down(mock.get(), 1);
-    EXPECT_THAT([&] { check_routes(*client, reading, findings); },
+    EXPECT_THAT([&] { check_routes(*client, {}, reading, findings); },
                 testing::ThrowsMessage<Error>(HasSubstr("Kafka stopped answering")));
 }
 

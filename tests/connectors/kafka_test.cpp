@@ -31,7 +31,7 @@ TEST_F(KafkaPartition, CommitsOnlyAnUnbrokenRun) {
 
     first.ack.settle();
     ASSERT_TRUE(partition.commit_due());
-    EXPECT_EQ(partition.begin_commit(), 16);
+    EXPECT_EQ(partition.begin_commit().offset(), 16);
     EXPECT_TRUE(partition.commit_due());
     partition.end_commit();
     EXPECT_FALSE(partition.commit_due());
@@ -45,7 +45,7 @@ TEST_F(KafkaPartition, StopsAtTheFirstRecordThatIsGivenBack) {
     EXPECT_EQ(partition.rewind_due(), std::nullopt);
 
     second.ack.settle();
-    EXPECT_EQ(partition.begin_commit(), 13);
+    EXPECT_EQ(partition.begin_commit().offset(), 13);
     EXPECT_EQ(partition.rewind_due(), 13);
 }
 

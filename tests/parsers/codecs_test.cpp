@@ -132,7 +132,8 @@ TEST(CodecProperty, LedgerNotes) {
             stream::TakeoverNote{dice.number()},
             stream::EntryNote{dice.number(), stream::Time{stream::Duration{dice.number()}}, {1 + dice.below(9), id}},
             stream::ClosingNote{std::vector(dice.below(9), dice.number())}};
-        return std::ranges::all_of(notes, [](const auto& note) { return decode_note(encode(note)) == note; });
+        return std::ranges::all_of(notes,
+                                   [](const auto& note) { return stream::decode_note(stream::encode(note)) == note; });
     }));
 }
 

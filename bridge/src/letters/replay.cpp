@@ -65,8 +65,12 @@ void Replay::send(std::span<const Entry> entries) {
 
 /// A record that travels whole joins the batch, and any other is sent as it is read.
 void Replay::take(const Entry& entry) {
-    stream::letter::Unpacker unpacker{entry.size, max_whole_size_,
-                                      [this](auto name) { return kafka::passes_as_attribute(filter_, name); }};
+    const auto keeps = [this](std::string_view name) {
+        if (name != kafka::chunk_header) return kafka::passes_as_attribute(filter_, name);
+        throw Error{ErrorCode::bad_record,
+                    "it is only a part of a FlowFile. Take it with show: its attribute s2s.chunk says which."};
+    };
+    stream::letter::Unpacker unpacker{entry.size, max_whole_size_, keeps};
     bool in_pieces = false;
     box_.read(entry, [&](std::string_view run) {
         for (auto part = unpacker.add(run); !part.empty(); part = unpacker.add({})) {

@@ -7,6 +7,8 @@
 #include <s2s/nifi/listen.hpp>
 #include <s2s/nifi/ports.hpp>
 
+#include <unistd.h>
+
 #include <map>
 
 namespace s2s::bridge {
@@ -69,6 +71,9 @@ void Bridge::start_routes(const Config& config) {
 }
 
 Result<void> Bridge::skip(const SkipRequest& request) {
+    if (!request.folder.empty() && access(request.folder.c_str(), W_OK | X_OK) != 0) {
+        return Error{ErrorCode::io_error, "The bridge's user cannot write to that folder. Name one that it can."};
+    }
     std::promise<Result<void>> promise;
     auto outcome = promise.get_future();
     runtime_->post([this, request, promise = std::move(promise)]() mutable {

@@ -71,7 +71,10 @@ Batch Rereading::take(const Record& record) {
         maker_.append(head, head_);
     }
     const auto flow_file = head_[0];
-    const std::vector<AttributeView> attributes{flow_file.attributes.begin(), flow_file.attributes.end()};
+    std::vector<AttributeView> attributes{flow_file.attributes.begin(), flow_file.attributes.end()};
+    // No filter may hide that it is only a part.
+    const auto label = label_of({run_.set, run_.begin, run_.total});
+    if (!run_.is_whole() && !flow_file.attribute(chunk_header)) attributes.emplace_back(chunk_header, label);
     so_far_.end = std::min(so_far_.end, run_.end);
     return core::make_piece(attributes, run_.end - run_.begin, before - run_.begin,
                             record.value->substr(before - chunk->offset, so_far_.end - before));

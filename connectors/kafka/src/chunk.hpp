@@ -10,8 +10,6 @@
 
 namespace s2s::kafka {
 
-inline constexpr std::string_view chunk_header = "s2s.chunk";
-
 struct Chunk {
     stream::UnitId set{};
     std::uint64_t offset = 0;  ///< Of its first byte in the content.

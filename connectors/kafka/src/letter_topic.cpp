@@ -83,7 +83,8 @@ private:
     }
 
     void keep(Entry entry, const Place& place) {
-        places.try_emplace(entry.notice.key(), place);
+        // The last copy is the one whose checksum NiFi accepted.
+        places.insert_or_assign(entry.notice.key(), place);
         const auto [index, added] = indices_.try_emplace(entry.notice.key(), entries_.size());
         if (added) {
             entries_.push_back(std::move(entry));

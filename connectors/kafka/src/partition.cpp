@@ -78,7 +78,8 @@ stream::Delivery Partition::cut_piece(const Runs::Ended& ended, Batch piece, Set
                                "it is only bytes " + std::to_string(run.begin) + " to " + std::to_string(run.end) +
                                    " of a FlowFile of " + std::to_string(run.total) +
                                    ", whose other chunks have not come. Check the route that writes them, the topic's "
-                                   "retention, and \"chunk_wait\"."};
+                                   "retention, and \"chunk_wait\". A route that is held here looks for them again "
+                                   "when it is restarted."};
     }
     return delivery;
 }

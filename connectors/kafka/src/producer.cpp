@@ -18,7 +18,7 @@ using stream::Verdict;
 constexpr std::size_t cost_of_record = 256;
 constexpr std::size_t cost_of_header = 64;
 
-/// A topic's limit is asked for again before it rejects a record, unless it is this fresh.
+/// What is known of a topic is asked for again before it rejects a record, unless it is this fresh.
 constexpr std::chrono::seconds fresh{1};
 
 Conf producer_conf(const Producer::Settings& settings, std::size_t max_size) {
@@ -159,6 +159,19 @@ Result<std::size_t> Producer::probe(const std::optional<std::string>& topic) {
     }
 }
 
+// Each of thousands of records may name a topic that is missing, and all routes wait while Kafka is asked.
+Handle::FoundTopic Producer::look_up(const std::string& topic) {
+    if (Clock::now() - missing_since_ > fresh) missing_.clear();
+    if (missing_.contains(topic)) throw unknown_topic(topic);
+    try {
+        return handle_->look_up(topic);
+    } catch (const Error& error) {
+        if (missing_.empty()) missing_since_ = Clock::now();
+        if (error.code() == ErrorCode::unknown_topic) missing_.insert(topic);
+        throw;
+    }
+}
+
 Producer::Target& Producer::target_for(std::string_view topic, Clock::duration max_age) {
     const auto known = targets_.find(topic);
     if (known != targets_.end() && known->second.learned &&
@@ -166,7 +179,7 @@ Producer::Target& Producer::target_for(std::string_view topic, Clock::duration m
         return known->second;
     }
     const std::string name{topic};
-    auto found = handle_->look_up(name);
+    auto found = look_up(name);
     const auto settings = describe_topic(handle(), name, patience_ms);
     auto& target = targets_[name];
     target.topic = std::move(found.topic);
@@ -218,7 +231,8 @@ void Producer::send(Write& write, std::size_t index) {
     const auto size = size_on_wire(record) - flow_file.content.size() + content_size;
 
     auto* target = &target_for(record.topic);
-    if (size > target->limit.bytes && (!piece || piece->offset == 0)) target = &target_for(record.topic, fresh);
+    const bool misfit = size > target->limit.bytes || record.partition >= target->partitions;
+    if (misfit && (!piece || piece->offset == 0)) target = &target_for(record.topic, fresh);
     const auto limit = target->limit;
     if (!piece && size <= limit.bytes) {
         if (size > handle_limit_) {

@@ -9,6 +9,7 @@
 #include <atomic>
 #include <list>
 #include <map>
+#include <set>
 
 namespace s2s::kafka {
 
@@ -91,6 +92,7 @@ private:
     void open();
     void reopen();
     void replace_if_broken();
+    Handle::FoundTopic look_up(const std::string& topic);
     Target& target_for(std::string_view topic, Clock::duration max_age = Clock::duration::max());
     void send(Write& write, std::size_t index);
     void send_chunks(Write& write, std::size_t index, Record record, const core::Piece& piece);
@@ -108,6 +110,8 @@ private:
     Writes writes_;
     std::optional<Handle> handle_;
     std::map<std::string, Target, std::less<>> targets_;  ///< Only those that have existed.
+    std::set<std::string> missing_;
+    Clock::time_point missing_since_;
 };
 
 }  // namespace s2s::kafka

@@ -84,7 +84,8 @@ stream::Ending Transactor::commit(const std::vector<std::string>& notes) {
     return {position, std::move(refusal)};
 }
 
-// After a refusal librdkafka sends nothing more, but its own commit would wait for the records that it has queued again.
+// After a refusal librdkafka sends nothing more, but its own commit would wait for the records that it has queued
+// again.
 void Transactor::await_reports() {
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds{timeout_ms_};
     const auto is_refused = [](const auto& lane) { return lane.second->refusal.has_value(); };
@@ -92,8 +93,9 @@ void Transactor::await_reports() {
         check_wanted();
         if (std::ranges::any_of(lanes_, is_refused)) rd_kafka_purge(producer_->handle(), RD_KAFKA_PURGE_F_QUEUE);
         if (std::chrono::steady_clock::now() < deadline) continue;
-        throw Error{ErrorCode::timeout, "Kafka does not acknowledge the route's records or its ledger. Check that "
-                                        "their partitions have leaders and enough replicas in sync."};
+        throw Error{ErrorCode::timeout,
+                    "Kafka does not acknowledge the route's records or its ledger. Check that "
+                    "their partitions have leaders and enough replicas in sync."};
     }
 }
 

@@ -11,6 +11,8 @@ namespace {
 constexpr Duration hold_lasts{30'000};
 constexpr Duration quiet_time{1000};
 constexpr std::size_t max_remembered = 100;
+/// More than a route has in hand at once.
+constexpr std::size_t max_buried = 20'000;
 
 bool is_last_of_its_record(const Batch& records) {
     const auto piece = core::piece_of(records);
@@ -47,9 +49,17 @@ void Diverter::divert(const Delivery& delivery, const std::vector<Rejection>& re
         const auto& error = rejections.front().error;
         auto line = "dead letter: record " + name_of(rejections.front()) + ": " + error.what() + " [" +
                     std::string{to_string(error.code())} + "]";
-        send(dead_letters_, delivery, rejections, [this, last, line = std::move(line), count = rejections.size()] {
+        std::vector<UnitId> ids;
+        for (const auto& rejection : rejections) {
+            const auto record = (*delivery.records)[rejection.index];
+            if (!core::piece_of(*delivery.records) && source_.tells_apart(record)) ids.push_back(unit_id(record, {}));
+        }
+        auto buried = [this, last, line = std::move(line), ids = std::move(ids), count = rejections.size()] {
+            if (buried_.size() >= max_buried) buried_.clear();
+            buried_.insert(ids.begin(), ids.end());
             if (last) tell(line, count);
-        });
+        };
+        send(dead_letters_, delivery, rejections, std::move(buried));
         return;
     }
     for (const auto& rejection : rejections) {
@@ -89,6 +99,10 @@ void Diverter::send(Outlet& outlet, const Delivery& delivery, std::span<const Re
     if (!outbox) outbox = std::make_unique<Outbox>(delivery.lane, source_, *outlet.sink, resources_, health_, nullptr);
     outbox->add({share(std::move(letters), resources_.memory),
                  Ack{origins.size(), delivery.ack.recall(), std::move(settled)}, delivery.lane});
+}
+
+bool Diverter::has_buried(const FlowFileView& record) const {
+    return !buried_.empty() && buried_.contains(unit_id(record, {}));
 }
 
 void Diverter::condemn(const FlowFileView& record, const Error& error) {

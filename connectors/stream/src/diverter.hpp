@@ -1,10 +1,12 @@
 #pragma once
 
 #include <s2s/stream/route.hpp>
+#include <s2s/stream/unit_id.hpp>
 
 #include "outbox.hpp"
 
 #include <map>
+#include <set>
 
 namespace s2s::stream {
 
@@ -21,6 +23,10 @@ public:
 
     /// Each is a record of the delivery that it `takes`.
     void divert(const Delivery& delivery, const std::vector<Rejection>& rejections);
+
+    /// Whether a whole record's letter has lately become durable. A ledger does not know of the letters in a folder,
+    /// and a batch with many bad records would never get further if each had to be found again whenever it came back.
+    [[nodiscard]] bool has_buried(const FlowFileView& record) const;
 
     /// For a record that was rejected after its first pieces were gone. It is diverted when it comes again.
     void condemn(const FlowFileView& record, const Error& error);
@@ -56,6 +62,7 @@ private:
     std::map<std::string, Skip> skips_;
     std::map<std::string, Time> held_;
     std::map<std::string, Error> condemned_;
+    std::set<UnitId> buried_;
     std::map<Lane, std::uint64_t> salts_;  ///< The pieces of a record share one.
     std::size_t untold_ = 0;
     Timer quiet_;

@@ -114,11 +114,12 @@ private:
             file_of(folder_, letter::notice_in(one.attributes.to_owned()).value().key(), waiting_ending);
         if (piece.offset == 0) {
             draft_.reset();
-            // So a batch that is too slow for its source gets further each time.
-            if (access(target.c_str(), F_OK) == 0) return;
+            // So a batch that is too slow for its source gets further each time. A letter in pieces is written anew, as
+            // its name does not tell a damaged copy from the good one.
+            if (piece.last && access(target.c_str(), F_OK) == 0) return;
             draft_.emplace(target).write(letter::encode_head(one.attributes, piece.total));
         } else if (!draft_) {
-            return require(access(target.c_str(), F_OK) == 0, "go on with", target);
+            throw Error{ErrorCode::cancelled, "An earlier piece failed."};
         }
         draft_->write(one.content);
         // Piece by piece, as one sync of gigabytes would outlast the source's patience.

@@ -49,6 +49,10 @@ Outbox::Outbox(Lane lane, const Source& source, Sink& sink, Resources resources,
 
 void Outbox::add(Delivery delivery) {
     auto all = first_indices(delivery.records->size());
+    if (diverter_ != nullptr && sink_.traits().drops_repeats && !core::piece_of(*delivery.records)) {
+        std::erase_if(all, [&](std::size_t index) { return diverter_->has_buried((*delivery.records)[index]); });
+        if (all.empty()) return delivery.ack.settle();
+    }
     auto& entry = entries_.emplace_back(Entry{std::move(delivery), std::move(all)});
     if (const auto piece = core::piece_of(*entry.delivery.records)) {
         if (piece->offset == 0 || !latest_fate_) latest_fate_ = std::make_shared<std::optional<Failure>>();
@@ -226,14 +230,15 @@ void Outbox::hand_back(Place entry, std::optional<Rejection> rejection) {
 
 void Outbox::watch_for_silence() {
     silence_.start(silence_limit, [this] {
-        sink_.probe([this, answers = answers_](const Result<void>& probed) {
+        // The sink of a route's dead letters can outlive this.
+        sink_.probe(mailbox_.once([this, answers = answers_](const Result<void>& probed) {
             if (answers != answers_) return;
             const Error slow{ErrorCode::timeout, "The destination can be reached, but has taken nothing for " +
                                                      core::format_duration(silence_limit) +
                                                      ". It may be full, overloaded or partly down."};
             health_.report(End::sink, this, Trouble{probed ? slow : probed.error()});
             watch_for_silence();
-        });
+        }));
     });
 }
 

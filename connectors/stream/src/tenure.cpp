@@ -13,6 +13,8 @@ namespace {
 constexpr Duration proof_wait{1000};
 constexpr Duration trim_interval{5000};
 constexpr Duration failed_trim_interval{60'000};
+/// Nothing of a round is answered before its commit, which a throttled broker must reach within the source's patience.
+constexpr std::size_t round_size = 4U << 20U;
 /// Enough to halve any batch down to one record.
 constexpr std::size_t single_rounds_after_refusal = 32;
 
@@ -130,13 +132,15 @@ void Tenure::advance() {
     if (busy_) return;
     if (ledger_.start() > trimmed_to_ && !trim_pause_.pending()) return trim();
 
-    while (!waiting_.empty() && (round_.empty() || single_rounds_ == 0)) {
+    std::size_t bytes = 0;
+    while (!waiting_.empty() && bytes < round_size && (round_.empty() || single_rounds_ == 0)) {
         auto write = std::move(waiting_.front());
         waiting_.pop_front();
         if (write.channel->stopped) {
             leave_unsent(write.answer, 0, write.records->size());
             write.done(std::move(write.answer));
         } else {
+            bytes += write.records->bytes();
             round_.push_back(std::move(write));
         }
     }

@@ -13,6 +13,9 @@ namespace s2s::kafka {
 
 using Properties = std::vector<std::pair<std::string, std::string>>;
 
+/// Marks a record, or a FlowFile, that has only a part of some content.
+inline constexpr std::string_view chunk_header = "s2s.chunk";
+
 struct ClusterOptions {
     std::string name{};       ///< Empty for the default cluster.
     std::string brokers{};    ///< `host:port`, with commas between.
