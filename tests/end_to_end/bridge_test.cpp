@@ -39,8 +39,9 @@ protected:
             config(route, "nifi: {url: \"" + nifi.url() + "\", timeout: 2s, transport: " + transport + "}"));
     }
 
-    Client start_listening(const std::string& route, const std::string& more = {}) {
-        bridge.emplace(config(route, R"(server: {bind: "127.0.0.1:0", raw_bind: "127.0.0.1:0", )" + more + "}"));
+    Client start_listening(const std::string& route, const std::string& more = {}, const std::string& top = {}) {
+        bridge.emplace(
+            config(route, R"(server: {bind: "127.0.0.1:0", raw_bind: "127.0.0.1:0", )" + more + "}\n" + top));
         bridge->wait_for_log("route r: running");
         return client();
     }
@@ -112,6 +113,18 @@ TEST_P(EndToEnd, OneSendersBadRecordStopsNobodyElseAndRepeatsNoNeighbour) {
     }
     EXPECT_THAT(kafka.values(), ElementsAre("before", "other", "other", "other"));
     EXPECT_THAT(bridge->log(), HasSubstr("record u2"));
+}
+
+TEST_P(EndToEnd, ThePartsOfAPushOverTheBudgetAreNotRepeatedForItsBadRecord) {
+    start_listening(R"({from: {listen: In}, to: {topic: topic, key: "${id}"}})", "", "memory: 2 MB");
+    Batch spoilt;
+    for (int index = 0; index < 60; ++index)
+        spoilt.add({{{"uuid", std::to_string(index)}, {"id", "1"}}, noise(50'000)});
+    spoilt.add({{{"uuid", "bad"}}, ""});
+    for (int tries = 0; tries < 2; ++tries) {
+        EXPECT_THAT(error_of([&] { client().send("In", spoilt); }).what(), HasSubstr("record bad"));
+    }
+    EXPECT_EQ(kafka.end_offset(), 60);
 }
 
 TEST_P(EndToEnd, OffsetsMoveOnlyOnceAClientHasCommitted) {

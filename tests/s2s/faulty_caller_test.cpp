@@ -46,7 +46,9 @@ std::uint16_t port_of(const Served& served, Transport transport) {
 /// Bytes written by hand.
 class Call {
 public:
-    Call(std::uint16_t port, std::string_view bytes) {
+    Call(std::uint16_t port, std::string_view bytes, in_addr_t from = INADDR_LOOPBACK) {
+        sockaddr_in own{AF_INET, 0, {htonl(from)}, {}};
+        if (bind(descriptor_, reinterpret_cast<sockaddr*>(&own), sizeof own) != 0) throw fake::Closed{};
         sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {}};
         if (connect(descriptor_, reinterpret_cast<sockaddr*>(&address), sizeof address) != 0) throw fake::Closed{};
         stream.write(bytes);
@@ -231,13 +233,23 @@ TEST_F(FaultyCaller, SilentAndTricklingCallersAreClosed) {
 }
 
 TEST_F(FaultyCaller, OneWhoHoldsTheMemoryAndStallsLosesIt) {
-    serve({.timeout = 12s, .memory = megabyte});
     const auto large = packet_header(2 * megabyte) + noise(2 * megabyte);
-    Call hog{raw, opening(served->in) + push_request + large.substr(0, large.size() - 1)};
     const std::vector<FlowFile> wanted{{{}, noise(megabyte / 2)}};
-    served->client(Transport::raw).send("in", wanted);
-    EXPECT_THAT(hog.rest(), testing::EndsWith("RC\xCA"));
-    EXPECT_EQ(served->arrived(), wanted);
+    for (const auto* port : {"in", "other"}) {
+        serve({.timeout = 12s, .memory = megabyte});
+        Call hog{raw, opening(served->in) + push_request + large.substr(0, large.size() - 1)};
+        served->client(Transport::raw).send(port, wanted);
+        EXPECT_THAT(hog.rest(), testing::EndsWith("RC\xCA"));
+        EXPECT_EQ(served->arrived(), wanted);
+    }
+}
+
+TEST_F(FaultyCaller, OneWhoEndsNoTransactionLeavesRoomForOthers) {
+    serve({.limits = {.connections = 10}});
+    const auto push = [&] { return request("POST", new_transaction() + "/flow-files", packet); };
+    for (int held = 0; held < 9; ++held) EXPECT_THAT(ask(push()), StartsWith("HTTP/1.1 202"));
+    EXPECT_THAT(ask(push()), StartsWith("HTTP/1.1 503"));
+    EXPECT_THAT(Call(http, push(), INADDR_LOOPBACK + 1).hang_up(), StartsWith("HTTP/1.1 202"));
 }
 
 TEST_F(FaultyCaller, ConnectionsAndHeldTransactionsPastTheLimitAreToldFull) {

@@ -84,6 +84,7 @@ TEST_P(ServerTest, SenderCannotForgeWhoItIs) {
                            {"s2s.host", "x"},
                            {"s2s.address", "x:1"},
                            {"s2s.other", "v"},
+                           {"s2s1:1:s2s.chunk", "1"},
                            {"s2s1:2:s2s.identity", "CN=boss"}}};
     served.client(GetParam()).send("in", {forged});
     const auto stamped = served.arrived_as_stamped().at(0);
@@ -268,6 +269,18 @@ TEST(Server, OffersAreBoundedCheckedAndEndWithTheServer) {
     }
     ASSERT_EQ(first.wait_for(0s), std::future_status::ready);
     EXPECT_EQ(first.get().error().code(), ErrorCode::cancelled);
+}
+
+TEST(Server, ACallbackMayOfferWhileTheServerEnds) {
+    std::promise<ErrorCode> again;
+    {
+        Server server{{.bind = "127.0.0.1:0"}};
+        server.add_output_port({"out"});
+        server.offer("out", numbered(1), [&](const Result<void>&) {
+            server.offer("out", numbered(1), [&](const Result<void>& taken) { again.set_value(taken.error().code()); });
+        });
+    }
+    EXPECT_EQ(again.get_future().get(), ErrorCode::cancelled);
 }
 
 TEST(Identities, MatchPartByPart) {

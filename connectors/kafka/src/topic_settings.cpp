@@ -34,12 +34,23 @@ std::optional<TopicSettings> settings_in(const rd_kafka_ConfigResource_t& resour
     return settings.max_message_bytes > 0 ? std::optional{settings} : std::nullopt;
 }
 
+/// Any broker can describe a topic, but librdkafka would wait for the one that is named as the controller.
+std::int32_t live_broker(rd_kafka_t* handle, int wait_ms) {
+    const rd_kafka_metadata_t* answer = nullptr;
+    if (rd_kafka_metadata(handle, 0, nullptr, &answer, wait_ms) != RD_KAFKA_RESP_ERR_NO_ERROR) return -1;
+    const Metadata metadata{answer};
+    return metadata->orig_broker_id >= 0 || metadata->broker_cnt == 0 ? metadata->orig_broker_id
+                                                                      : metadata->brokers->id;
+}
+
 }  // namespace
 
 std::optional<TopicSettings> describe_topic(rd_kafka_t* handle, const std::string& topic, int wait_ms) {
     const Owned<rd_kafka_ConfigResource_t, rd_kafka_ConfigResource_destroy> resource{
         rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, topic.c_str())};
+    const auto broker = live_broker(handle, wait_ms);
     const auto answer = ask(handle, wait_ms, [&](auto* options, auto* queue) {
+        if (broker >= 0) rd_kafka_AdminOptions_set_broker(options, broker, nullptr, 0);
         auto* only = resource.get();
         rd_kafka_DescribeConfigs(handle, &only, 1, options, queue);
     });

@@ -87,6 +87,7 @@ private:
     struct Push {
         core::Arrival arrival;
         Duration came;
+        bool trusted;
         stream::Indices fresh{};  ///< All but what an earlier try of the sender's got through.
         std::size_t done = 0;     ///< How many of those are delivered.
         std::stop_source recall{};
@@ -95,8 +96,9 @@ private:
     using Place = std::list<Push>::iterator;
 
     void on_arrival(core::Arrival arrival) {
-        if (pushes_.empty()) last_progress_ = now_;
-        const auto push = pushes_.insert(pushes_.end(), Push{std::move(arrival), now_});
+        if (!has_trusted_push()) last_progress_ = now_;
+        const bool trusted = !suspects_.contains(who(arrival.caller));
+        const auto push = pushes_.insert(pushes_.end(), Push{std::move(arrival), now_, trusted});
         const auto& batch = *push->arrival.batch;
         for (std::size_t index = 0; index < batch.size(); ++index) {
             const auto fingerprint = delivered_.empty() ? std::nullopt : fingerprint_of(batch[index]);
@@ -167,8 +169,8 @@ private:
     }
 
     void accept(Place push) {
-        const auto& [batch, caller, abandoned, answer] = push->arrival;
-        if (abandoned.stop_requested()) {
+        const auto& [batch, caller, abandoned, answer, partial] = push->arrival;
+        if (partial || abandoned.stop_requested()) {
             delivered_.remember(fingerprints_of(*batch, stream::first_indices(batch->size())));
         } else if (push->fresh.size() < batch->size()) {
             delivered_.forget(fingerprints_of(*batch, stream::first_indices(batch->size())));
@@ -215,8 +217,11 @@ private:
         advance();
     }
 
+    /// The wait of a suspect says nothing about the sink.
+    [[nodiscard]] bool has_trusted_push() const { return std::ranges::any_of(pushes_, &Push::trusted); }
+
     void show_state() {
-        const bool silent = !pushes_.empty() && now_ - last_progress_ > std::min(longest_silence, door_->max_hold);
+        const bool silent = has_trusted_push() && now_ - last_progress_ > std::min(longest_silence, door_->max_hold);
         const auto state = sink_ready_ && !stopping_ && !silent ? PortState::running : PortState::full;
         if (std::exchange(state_, state) != state) door_->inlet->set_state(state);
     }

@@ -56,20 +56,35 @@ void PushedBatch::refuse(std::string_view reason) {
 }
 
 struct [[gnu::visibility("hidden")]] Server::State {
+    State(const Context& context, const ServerOptions& options)
+        : thread{core::IoThread::of(context)}, host{core::open_host(context, options)} {}
+
+    /// Handlers and callbacks can call in until the host has closed.
+    ~State() {
+        {
+            const std::scoped_lock lock{mutex};
+            closed = true;
+        }
+        inlets.clear();
+        outlets.clear();
+        host.reset();
+    }
+
     std::shared_ptr<core::IoThread> thread;
     std::shared_ptr<core::Host> host;
     core::Budget budget{host->options().memory};
     /// Offers that nobody pulls must leave room for pushes.
     core::Account offers = budget.open_account(host->options().memory / 2);
-    std::mutex mutex{};
-    ByName<core::Inlet> inlets{};
-    ByName<core::Outlet> outlets{};
+    std::mutex mutex;
+    bool closed = false;
+    ByName<core::Inlet> inlets;
+    ByName<core::Outlet> outlets;
 };
 
 Server::Server(const ServerOptions& options) : Server{Context{}, options} {}
 
 Server::Server(const Context& context, const ServerOptions& options)
-    : state_{std::make_unique<State>(core::IoThread::of(context), core::open_host(context, options))} {}
+    : state_{std::make_unique<State>(context, options)} {}
 
 Server::Server(Server&&) noexcept = default;
 Server& Server::operator=(Server&&) noexcept = default;
@@ -93,6 +108,10 @@ std::string Server::add_output_port(const ServerPort& port) {
 
 void Server::offer(std::string_view port, Batch flow_files, Callback<void> taken) {
     const std::scoped_lock lock{state_->mutex};
+    if (state_->closed) {
+        return state_->thread->post(
+            [taken = std::move(taken)] { taken(Error{ErrorCode::cancelled, "The server has ended."}); });
+    }
     auto& outlet = named(state_->outlets, port);
     if (auto verdict = check_offer(flow_files, state_->offers); !verdict || flow_files.empty()) {
         return state_->thread->post([taken = std::move(taken), verdict = std::move(verdict)] { taken(verdict); });
@@ -110,6 +129,7 @@ void Server::offer(std::string_view port, Batch flow_files, Callback<void> taken
 
 void Server::set_state(PortType type, std::string_view port, PortState state) {
     const std::scoped_lock lock{state_->mutex};
+    if (state_->closed) return;
     if (type == PortType::input) return named(state_->inlets, port).set_state(state);
     named(state_->outlets, port).set_state(state);
 }

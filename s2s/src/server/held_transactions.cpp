@@ -6,6 +6,13 @@
 #include <algorithm>
 
 namespace s2s::core {
+namespace {
+
+const std::string& name_of(const Caller& caller) {
+    return caller.identity.empty() ? caller.host : caller.identity;
+}
+
+}  // namespace
 
 using namespace std::chrono_literals;
 
@@ -37,17 +44,19 @@ bool HeldTransactions::was_issued(std::string_view id, const ServedPort& port, c
     return id.size() == expected.size() && CRYPTO_memcmp(id.data(), expected.data(), id.size()) == 0;
 }
 
-void HeldTransactions::check_room_for(const std::string& id) const {
+void HeldTransactions::check_room_for(const std::string& id, const Caller& caller) const {
     if (entries_.contains(id)) throw_protocol_error("a second transfer in one transaction");
-    if (entries_.size() >= most_) {
+    // The last tenth is kept for those who hold none, so that no caller can take all.
+    if (entries_.size() >= most_ - (holders_.contains(name_of(caller)) ? most_ / 10 : 0)) {
         throw Error{ErrorCode::destination_full, "As many transactions wait for their end as the server allows."};
     }
 }
 
-void HeldTransactions::hold(const std::string& id, Held held) {
+void HeldTransactions::hold(const std::string& id, const Caller& caller, Held held) {
     // After two transfers at once, nobody could tell which of them a commit means.
-    if (entries_.erase(id) > 0) return;
-    entries_.emplace(id, Entry{std::move(held), Clock::now() + time_to_live_, Clock::now() + max_hold_});
+    if (take(id)) return;
+    entries_.emplace(id, Entry{std::move(held), Clock::now() + time_to_live_, Clock::now() + max_hold_,
+                               holders_.insert(name_of(caller))});
     if (expiring_.running()) return;
     expiring_ = expire();
     expiring_.start();
@@ -60,15 +69,25 @@ void HeldTransactions::extend(const std::string& id) {
 }
 
 std::optional<HeldTransactions::Held> HeldTransactions::take(const std::string& id) {
-    auto entry = entries_.extract(id);
-    if (!entry) return std::nullopt;
-    return std::move(entry.mapped().held);
+    const auto entry = entries_.find(id);
+    if (entry == entries_.end()) return std::nullopt;
+    auto held = std::move(entry->second.held);
+    drop(entry);
+    return held;
+}
+
+HeldTransactions::Entries::iterator HeldTransactions::drop(Entries::iterator entry) {
+    holders_.erase(entry->second.holder);
+    return entries_.erase(entry);
 }
 
 Task<void> HeldTransactions::expire() {
     while (!entries_.empty()) {
         co_await sleep_for(500ms);
-        std::erase_if(entries_, [now = Clock::now()](const auto& entry) { return entry.second.expires < now; });
+        const auto now = Clock::now();
+        for (auto entry = entries_.begin(); entry != entries_.end();) {
+            entry = entry->second.expires < now ? drop(entry) : std::next(entry);
+        }
     }
 }
 

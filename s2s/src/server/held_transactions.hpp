@@ -4,6 +4,8 @@
 #include "server/uuid.hpp"
 #include "server/visit.hpp"
 
+#include <set>
+
 namespace s2s::core {
 
 /// The HTTP transactions whose data has moved, and that wait for their end.
@@ -26,8 +28,8 @@ public:
     [[nodiscard]] bool was_issued(std::string_view id, const ServedPort& port, const Caller& caller) const;
 
     /// Throws unless data may move under this id.
-    void check_room_for(const std::string& id) const;
-    void hold(const std::string& id, Held held);
+    void check_room_for(const std::string& id, const Caller& caller) const;
+    void hold(const std::string& id, const Caller& caller, Held held);
     void extend(const std::string& id);
     std::optional<Held> take(const std::string& id);
 
@@ -36,8 +38,11 @@ private:
         Held held;
         Time expires;
         Time expires_at_last;
+        std::multiset<std::string>::iterator holder;
     };
+    using Entries = std::map<std::string, Entry>;
 
+    Entries::iterator drop(Entries::iterator entry);
     [[nodiscard]] std::string signed_id(Uuid id, const ServedPort& port, const Caller& caller) const;
     Task<void> expire();
 
@@ -45,7 +50,8 @@ private:
     Duration max_hold_;
     std::size_t most_;
     Uuid key_ = random_uuid();
-    std::map<std::string, Entry> entries_;
+    Entries entries_;
+    std::multiset<std::string> holders_;
     Task<void> expiring_;
 };
 

@@ -118,7 +118,7 @@ void HostHandle::remove(std::shared_ptr<ServedPort> port) {
 std::unique_ptr<Inlet> HostHandle::inlet(const ServerPort& port, PortState state, Account memory,
                                          Function<void(Arrival)> handler) {
     check_identities(port.identities, uses_tls(options_));
-    auto input = std::make_shared<InputPort>(port, options_, std::move(memory), loop(), std::move(handler));
+    auto input = std::make_shared<InputPort>(port, options_, std::move(memory), holding_, loop(), std::move(handler));
     input->set_state(state);
     return std::make_unique<InletHandle>(shared_from_this(), std::move(input));
 }

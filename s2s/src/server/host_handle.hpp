@@ -10,6 +10,7 @@
 namespace s2s::core {
 
 class Doorway;
+class Intake;
 class ServedPort;
 
 /// The side of a server that any thread may hold. It keeps the I/O thread alive, and hands all work to it.
@@ -39,6 +40,7 @@ private:
     std::shared_ptr<IoThread> thread_;
     std::unique_ptr<Doorway> doorway_;
     std::string url_;
+    std::shared_ptr<std::set<Intake*>> holding_ = std::make_shared<std::set<Intake*>>();
     std::mutex mutex_;
     std::set<const ServedPort*> ports_;
 };

@@ -152,16 +152,16 @@ private:
     }
 
     Task<void> push(std::shared_ptr<InputPort> port) {
-        held_.check_room_for(id_);
+        held_.check_room_for(id_, visit_.caller());
         HeldTransactions::Held held{.push = std::make_unique<Reception>(port, visit_.caller(), terms_.compression)};
         co_await guarded(read_packets(*held.push), held.push->until_evicted());
         held.ending = co_await visit_.end_data(*port, held.push->finish());
         co_await call_.reply(202, "text/plain", held.ending.checksum);
-        held_.hold(id_, std::move(held));
+        held_.hold(id_, visit_.caller(), std::move(held));
     }
 
     Task<void> pull(std::shared_ptr<OutputPort> port) {
-        held_.check_room_for(id_);
+        held_.check_room_for(id_, visit_.caller());
         HeldTransactions::Held held{.pull = std::make_unique<Handout>(port)};
         const auto limits = terms_.batch.value_or(largest_pull);
         const bool has_data = co_await held.pull->take_soon(limits);
@@ -173,7 +173,7 @@ private:
         const auto checksum = co_await visit_.write_packets(head, *held.pull, terms_.compression, true);
         held.ending = co_await visit_.end_data(*port, checksum);
         co_await visit_.write("0\r\n\r\n");
-        held_.hold(id_, std::move(held));
+        held_.hold(id_, visit_.caller(), std::move(held));
     }
 
     Task<void> end() {

@@ -7,13 +7,13 @@
 
 namespace s2s::core {
 
-InputPort::InputPort(const ServerPort& port, const ServerOptions& options, Account memory, std::shared_ptr<Loop> loop,
-                     Function<void(Arrival)> handler)
+InputPort::InputPort(const ServerPort& port, const ServerOptions& options, Account memory, Intake::Holding holding,
+                     std::shared_ptr<Loop> loop, Function<void(Arrival)> handler)
     : ServedPort{port, PortType::input},
       limits_{options.limits},
       timeout_{options.timeout},
       loop_{std::move(loop)},
-      intake_{Intake::open(std::move(memory), timeout_, loop_)},
+      intake_{Intake::open(std::move(memory), std::move(holding), timeout_, loop_)},
       handler_{std::move(handler)} {}
 
 void InputPort::drain(Function<void()> drained) {
@@ -108,7 +108,7 @@ Task<bool> Reception::read(std::string_view& input, std::size_t buffer) {
     }
     const bool ended = reader_->read(input);
     if (ended) ++count_;
-    if (ended && claim_.oversized() && reader_->memory() >= Account::assured) hand_on();
+    if (ended && claim_.oversized() && reader_->memory() >= Account::assured) hand_on(true);
     claim_.resize(reader_->memory() + buffer);
     co_return ended;
 }
@@ -126,7 +126,7 @@ Task<void> Reception::until_evicted() {
     check_alive();
 }
 
-void Reception::hand_on() {
+void Reception::hand_on(bool partial) {
     struct Counted {
         Batch batch;
         Reservation memory;
@@ -134,12 +134,13 @@ void Reception::hand_on() {
     if (!port_->handler_) port_->check_running();
     const auto counted = std::make_shared<Counted>(Counted{reader_->take(), {}});
     counted->memory = port_->intake_->account().reserve(memory_of(counted->batch));
-    port_->handler_({{counted, &counted->batch}, caller_, abandoned_.get_token(), Answer{port_->loop_, answers_}});
+    port_->handler_(
+        {{counted, &counted->batch}, caller_, abandoned_.get_token(), Answer{port_->loop_, answers_}, partial});
 }
 
 Task<ResponseCode> Reception::commit() {
     check_alive();
-    if (!reader_->empty()) hand_on();
+    if (!reader_->empty()) hand_on(false);
     reader_.reset();
     claim_.resize(0);
     const auto too_late = "The " + describe(port_->listing()) + " did not store the FlowFiles within " +

@@ -10,8 +10,8 @@ namespace s2s::core {
 
 class InputPort final : public ServedPort {
 public:
-    InputPort(const ServerPort& port, const ServerOptions& options, Account memory, std::shared_ptr<Loop> loop,
-              Function<void(Arrival)> handler);
+    InputPort(const ServerPort& port, const ServerOptions& options, Account memory, Intake::Holding holding,
+              std::shared_ptr<Loop> loop, Function<void(Arrival)> handler);
 
     void drain(Function<void()> drained);
     void close() override;
@@ -58,7 +58,7 @@ private:
     class Answer;
 
     void check_alive() const;
-    void hand_on();
+    void hand_on(bool partial);
 
     std::shared_ptr<InputPort> port_;
     Caller caller_;

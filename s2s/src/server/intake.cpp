@@ -17,6 +17,7 @@ Intake::Claim::~Claim() {
 
 void Intake::Claim::resize(std::size_t bytes) noexcept {
     if (bytes == 0) intake_->holders_.erase(place_);
+    if (intake_->holders_.empty()) intake_->holding_->erase(intake_.get());
     intake_->claimed_ += bytes - reserved_.size();
     reserved_.resize(bytes);
 }
@@ -41,8 +42,8 @@ Task<bool> Intake::Claim::wait_for_room() {
     co_return admitted;
 }
 
-std::shared_ptr<Intake> Intake::open(Account account, Duration timeout, std::shared_ptr<Loop> loop) {
-    auto intake = std::make_shared<Intake>(std::move(account), timeout);
+std::shared_ptr<Intake> Intake::open(Account account, Holding holding, Duration timeout, std::shared_ptr<Loop> loop) {
+    auto intake = std::make_shared<Intake>(std::move(account), std::move(holding), timeout);
     intake->account_.on_release([loop = std::move(loop), wanted = intake->wants_news_, weak = std::weak_ptr{intake}] {
         if (!wanted->exchange(false)) return;
         loop->post([weak] {
@@ -63,6 +64,7 @@ bool Intake::admit(Claim& claim) {
     }
     if (!account_.has_room() || (account_.used() >= half && settling() > 0)) return false;
     holders_.emplace(claim.place_, &claim);
+    holding_->insert(this);
     claim.admitted_ = Clock::now();
     return true;
 }
@@ -116,7 +118,11 @@ void Intake::evict_a_dawdler() {
 Task<void> Intake::watch_line() {
     while (!line_.empty()) {
         co_await sleep_for(100ms);
-        if (!line_.empty()) evict_a_dawdler();
+        if (line_.empty()) break;
+        const bool crowded_out = !account_.has_room() && account_.used() < account_.limit();
+        for (auto* intake : std::set{*holding_}) {
+            if (holding_->contains(intake) && (intake == this || crowded_out)) intake->evict_a_dawdler();
+        }
         serve_line_soon();
     }
 }

@@ -5,6 +5,7 @@
 #include "async/waiting.hpp"
 
 #include <map>
+#include <set>
 
 namespace s2s::core {
 
@@ -15,6 +16,9 @@ namespace s2s::core {
 /// dawdles. One that is too large even when alone may overdraw.
 class Intake : public std::enable_shared_from_this<Intake> {
 public:
+    /// Those of one server's ports in which some push holds memory. They share a budget.
+    using Holding = std::shared_ptr<std::set<Intake*>>;
+
     /// The memory of one push, until its sender has confirmed it.
     class Claim {
     public:
@@ -44,8 +48,9 @@ public:
     };
 
     /// `timeout` is that of callers, who must hear of a refusal well before they give up.
-    static std::shared_ptr<Intake> open(Account account, Duration timeout, std::shared_ptr<Loop> loop);
-    Intake(Account account, Duration timeout) : account_{std::move(account)}, timeout_{timeout} {}
+    static std::shared_ptr<Intake> open(Account account, Holding holding, Duration timeout, std::shared_ptr<Loop> loop);
+    Intake(Account account, Holding holding, Duration timeout)
+        : account_{std::move(account)}, holding_{std::move(holding)}, timeout_{timeout} {}
 
     [[nodiscard]] const Account& account() const noexcept { return account_; }
 
@@ -65,6 +70,7 @@ private:
     Task<void> watch_line();
 
     Account account_;
+    Holding holding_;
     Duration timeout_;
     std::uint64_t next_place_ = 1;
     std::size_t claimed_ = 0;

@@ -41,7 +41,8 @@ MemoryQueues::Queue& MemoryQueues::add(const std::string& name) {
         arrival.answer({});
     };
     const ServerPort port{name};
-    queue.input = std::make_shared<InputPort>(port, options_, budget_.open_account(options_.memory), loop_, store);
+    queue.input =
+        std::make_shared<InputPort>(port, options_, budget_.open_account(options_.memory), holding_, loop_, store);
     queue.output = std::make_shared<OutputPort>(port);
     queue.input->take_faults_from(queue.faults);
     queue.output->take_faults_from(queue.faults);

@@ -34,6 +34,7 @@ private:
     ServerOptions options_;
     std::shared_ptr<Loop> loop_;
     Budget budget_;
+    Intake::Holding holding_ = std::make_shared<std::set<Intake*>>();
     std::size_t held_ = 0;
     std::map<std::string, Queue, std::less<>> queues_;
 };

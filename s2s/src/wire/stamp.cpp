@@ -11,7 +11,8 @@
 namespace s2s::core {
 namespace {
 
-constexpr std::array<std::string_view, 3> own_names{"s2s.identity", "s2s.host", "s2s.address"};
+/// The last is only taken away. In a topic it would make a record a part of some other FlowFile.
+constexpr std::array<std::string_view, 4> own_names{"s2s.identity", "s2s.host", "s2s.address", "s2s.chunk"};
 
 /// The escapes of docs/mapping.md count too, as they would become Kafka headers of these names.
 bool is_own_name(std::string_view name) {

@@ -22,6 +22,7 @@ struct Arrival {
     std::stop_token abandoned{};  ///< The caller was told of a failure, and so will send it again.
     /// Once, from any thread. To destroy it uncalled is a refusal. `destination_full` is told to the caller as such.
     Callback<void> answer{};
+    bool partial = false;  ///< Its transaction can still fail, and then it comes again.
 };
 
 /// A port of a host. Destroying it removes the port.
