@@ -61,7 +61,7 @@ TEST_F(Faults, OfPromisesThatARouteCannotKeep) {
         {route("port: P", "topic: t", "delivery: deduplicated"), "write delivery: exactly-once"},
         {route("port: P", "topic: t", "dead_letter: {topic: t}"), "would mix"},
         {route("port: P", "topic: t", "dead_letter: {topic: d, folder: .}"), "Keep one"},
-        {route("port: P", "topic: t", "dead_letter: {folder: absent}"), "is not a folder"},
+        {route("port: P", "topic: t", "dead_letter: {folder: bridge.yaml}"), "is not a folder"},
         {route("topic: t, chunk_wait: 1ms", "port: P", "group: g"), "Write 2s or more"},
     });
 }
@@ -145,7 +145,7 @@ TEST_F(Faults, OfValues) {
         {top("name: ${file:absent}"), "\"absent\" cannot be read: No such file"},
         {top("defaults: {batch: {count: 0}}"), "batch.count: must be from 1 to"},
         {top("defaults: {to: {topic: t}}"), "cannot be a default"},
-        {top("defaults: {delivery: at-most-once}"), "Write \"at-least-once\""},
+        {top("defaults: {delivery: at-most-once}"), "Write one of \"at-least-once\""},
         {top("defaults: {headers: {include: []}}"), "is an empty list"},
     });
 }
@@ -181,7 +181,7 @@ TEST_F(Faults, OfClusters) {
 
 TEST_F(Faults, OfRoutes) {
     expect_one_each({
-        {routes("{r: {from: {port: P}}}"), "r: needs to: {port: NAME} or to: {topic: NAME}"},
+        {routes("{r: {from: {port: P}}}"), "r: needs to: {port: NAME}, {topic: NAME} or {listen: NAME}"},
         {routes("{r: {from: {port: P}, to: {port: Q}}}"), "Change one end"},
         {routes("{r: {from: P, to: {topic: t}}}"), "from: expected \"key: value\" lines"},
         {routes("[{from: {port: P}, to: {topic: t}}]"), "not a list"},

@@ -36,8 +36,11 @@ MockKafka::MockKafka(const char* topic_name)
       mock_{rd_kafka_mock_cluster_new(producer_.get(), 1)} {
     require(rd_kafka_mock_topic_create(mock(), topic_, 1, 1));
     rd_kafka_brokers_add(producer_.get(), options().brokers.c_str());
-    reader_ =
-        open(RD_KAFKA_CONSUMER, kafka::make_conf(options(), {{"group.id", group}, {"enable.auto.commit", "false"}}));
+}
+
+// A new one for each question, as a client that has seen the broker down may not dial it again in time.
+MockKafka::Client MockKafka::open_reader() const {
+    return open(RD_KAFKA_CONSUMER, kafka::make_conf(options(), {{"group.id", group}, {"enable.auto.commit", "false"}}));
 }
 
 MockKafka::Client MockKafka::open(rd_kafka_type_t type, kafka::Conf conf) {
@@ -67,33 +70,36 @@ std::vector<std::string> MockKafka::values() const {
 }
 
 std::vector<MockKafka::Message> MockKafka::messages() const {
+    const auto reader = open_reader();
     const auto end = static_cast<std::size_t>(end_offset());
-    const kafka::Topic handle{rd_kafka_topic_new(reader_.get(), topic_, nullptr)};
+    const kafka::Topic handle{rd_kafka_topic_new(reader.get(), topic_, nullptr)};
     const auto partitions = kafka::empty_partition_list();
     rd_kafka_topic_partition_list_add(partitions.get(), topic_, 0)->offset = 0;
-    require(rd_kafka_assign(reader_.get(), partitions.get()));
+    require(rd_kafka_assign(reader.get(), partitions.get()));
     std::vector<Message> messages;
     while (messages.size() < end) {
         const kafka::Owned<rd_kafka_message_t, rd_kafka_message_destroy> message{
-            rd_kafka_consumer_poll(reader_.get(), timeout_ms)};
+            rd_kafka_consumer_poll(reader.get(), timeout_ms)};
         require(message ? RD_KAFKA_RESP_ERR_NO_ERROR : RD_KAFKA_RESP_ERR__TIMED_OUT);
         if (message->err == 0) messages.push_back(copy_of(*message));
     }
-    require(rd_kafka_assign(reader_.get(), nullptr));
+    require(rd_kafka_assign(reader.get(), nullptr));
     return messages;
 }
 
 std::int64_t MockKafka::end_offset() const {
+    const auto reader = open_reader();
     std::int64_t first = 0;
     std::int64_t end = 0;
-    require(rd_kafka_query_watermark_offsets(reader_.get(), topic_, 0, &first, &end, timeout_ms));
+    require(rd_kafka_query_watermark_offsets(reader.get(), topic_, 0, &first, &end, timeout_ms));
     return end;
 }
 
 std::int64_t MockKafka::committed() const {
+    const auto reader = open_reader();
     const auto partitions = kafka::empty_partition_list();
     rd_kafka_topic_partition_list_add(partitions.get(), topic_, 0);
-    require(rd_kafka_committed(reader_.get(), partitions.get(), timeout_ms));
+    require(rd_kafka_committed(reader.get(), partitions.get(), timeout_ms));
     return std::max<std::int64_t>(partitions->elems->offset, 0);
 }
 

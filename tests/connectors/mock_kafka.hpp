@@ -38,11 +38,11 @@ public:
 private:
     using Client = kafka::Owned<rd_kafka_t, rd_kafka_destroy>;
     static Client open(rd_kafka_type_t type, kafka::Conf conf);
+    [[nodiscard]] Client open_reader() const;
 
     const char* topic_;
     Client producer_;
     kafka::Owned<rd_kafka_mock_cluster_t, rd_kafka_mock_cluster_destroy> mock_;
-    Client reader_;
 };
 
 }  // namespace s2s::test

@@ -127,6 +127,7 @@ TEST_P(ServerTest, FullAndStoppedPortsSaySoOnOpenConnectionsToo) {
         const auto client = served.client(GetParam());
         client.send("in", numbered(1));
         served.server.set_state(PortType::input, "in", state);
+        std::ignore = served.client(GetParam()).ports();  // The new state has reached the I/O thread by then.
         const auto error = error_of([&] { client.send("in", numbered(1)); });
         EXPECT_EQ(error.code(), code) << error.what();
         EXPECT_EQ(error.outcome(), Outcome::not_committed);
@@ -228,7 +229,7 @@ TEST_P(ServerTest, EachInjectedFaultSpoilsOneTransaction) {
         const auto client = [&] { return Client{{.url = nifi.url(), .transport = GetParam(), .timeout = 1s}}; };
         nifi.inject("a", fault);
         auto push = client().begin_send("a");
-        push.add({});
+        push.add({{}, noise(2U << 20U)});  // What is small would be tried again.
         EXPECT_EQ(error_of([&] { push.commit(); }).outcome(), commits ? Outcome::unknown : Outcome::not_committed);
         EXPECT_EQ(nifi.take("a").size(), commits ? 1U : 0U);
 
