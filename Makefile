@@ -58,7 +58,7 @@ bench: build
 	@tools/setup.sh interop
 	$(PYTHON) -m harness isolate python -m bench $(ARGS)
 
-SEEDS := 0 5000
+SEEDS := 0 10000
 simulate: build
 	cmake --build --preset release --target s2s-simulate
 	build/tests/bin/s2s-simulate $(SEEDS)

@@ -5,8 +5,6 @@ import dataclasses
 import os
 import platform
 import re
-import signal
-import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -16,6 +14,7 @@ import psutil
 from bench import bridge, chunks, crowd, large, markdown, rates
 from bench.setting import FULL, TINY, Setting, announce
 from harness import NIFI_2, KafkaServer, NiFiServer, Programs, Tuning, java_client, kafka_server, namespace
+from harness.entry import run_until_interrupted
 
 # The rates come first, and so warm NiFi for the rest. The large FlowFiles come last, as they keep the disk busy.
 BENCHMARKS: dict[str, Callable[[Setting], str]] = {
@@ -66,8 +65,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        main()
-    except KeyboardInterrupt:
-        sys.exit(128 + signal.SIGINT)
+    run_until_interrupted(main)

@@ -4,7 +4,6 @@ import argparse
 import itertools
 import random
 import shutil
-import signal
 import sys
 import tempfile
 import time
@@ -18,6 +17,7 @@ from bench.setting import announce
 from chaos.round import WEIGHTS, Outcome, Round
 from chaos.traffic import EXACTLY_ONCE, TO_KAFKA, TO_NIFI
 from harness import Bridge, KafkaServer, NiFiServer, Programs, namespace
+from harness.entry import run_until_interrupted
 from harness.pool import SHORT_TTL
 
 _ROUTES = {
@@ -73,8 +73,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        main()
-    except KeyboardInterrupt:
-        sys.exit(128 + signal.SIGINT)
+    run_until_interrupted(main)

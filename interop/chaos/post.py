@@ -21,6 +21,7 @@ class Post:
         nifi, kafka = servers
         self.transport = transport
         nifi_port = nifi.raw_port if transport == "raw" else nifi.web_port
+        assert nifi_port, "this NiFi has RAW off"
         self.to_nifi = running.enter_context(Cutter(nifi_port, cutter.SiteToSite))
         self.to_kafka = running.enter_context(Cutter(kafka.port, cutter.Kafka))
         self._config = {

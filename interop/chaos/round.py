@@ -16,6 +16,7 @@ from harness import Bridge, KafkaServer, NiFiServer, cutter, wait_until
 from harness.accounting import Tally
 from harness.cutter import Cut
 from harness.rest import RestError
+from harness.server import Server
 
 # How often each comes. A server takes long to start again.
 WEIGHTS = {
@@ -87,7 +88,8 @@ class Round:
         post = self._random.choice(self._posts)
         cut = Cut(self._random.choice(_STEPS), answer=self._random.random() < 0.5)
         line = post.to_nifi if cut.step in cutter.SiteToSite.STEPS else post.to_kafka
-        victim = {"bridge": post.bridge, "Kafka": self._kafka, "NiFi": self._nifi}.get(kind.split()[-1])
+        victims: dict[str, Bridge | Server] = {"bridge": post.bridge, "Kafka": self._kafka, "NiFi": self._nifi}
+        victim = victims.get(kind.split()[-1])
         blow = getattr(victim, kind.split()[0], lambda: None)
 
         if victim is self._nifi:

@@ -2,7 +2,6 @@
 
 import json
 import select
-import signal
 import sys
 import tempfile
 from collections.abc import Iterable
@@ -10,6 +9,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from harness import Bridge, FlowFile, KafkaServer, NiFiServer, Programs
+from harness.entry import run_until_interrupted
 
 CONFIG = Path(__file__).with_name("bridge.yaml")
 ORDERS = [("1001", "eu", "green tea", 2), ("1002", "us", "coffee", 12), ("1003", "eu", "cocoa", 1)]
@@ -63,8 +63,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        main()
-    except KeyboardInterrupt:
-        sys.exit(128 + signal.SIGINT)
+    run_until_interrupted(main)

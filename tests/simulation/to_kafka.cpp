@@ -79,8 +79,9 @@ void simulate_to_kafka(World& world, bool exactly_once) {
         for (auto& [unit, count] : topics.copies) count = 1;
     }
     check_copies(world, topics, sent, letters_in_transaction ? Destination::dead_letters : Destination::records);
-    // What is left is at most a note for each unit whose proof was lost, the closed ids, and the latest commits.
-    world.require(journals.length() <= topics.copies.size() + rules.closed_ids / 2 + 10, "keeps its ledger short",
+    // What is left is at most a note and its copy for each unit whose proof was lost, the closed ids, and the latest
+    // commits.
+    world.require(journals.length() <= 2 * topics.copies.size() + rules.closed_ids / 2 + 10, "keeps its ledger short",
                   std::to_string(journals.length()));
 }
 
