@@ -56,9 +56,9 @@ def test_a_kill_between_the_two_commits(nifi, kafka, start_bridge, delivery, tra
             "transport": transport,
             "address_map": {f"localhost:{nifi.raw_port}": f"localhost:{raw.port}"},
         }
-        bridges = []
-        killed = (raw if transport == "raw" else web).arm(Cut("pull's commit"), then=lambda: bridges[0].kill())
-        bridges.append(start_bridge(setup.config))
+        cutter = raw if transport == "raw" else web
+        killed = cutter.arm(Cut("pull's commit"), then=lambda: bridge.kill())  # noqa: PLW0108 (it is not there yet)
+        bridge = start_bridge(setup.config)
         assert killed.wait(60)
         assert (len(kafka.consume(setup.topic, 100)), setup.echo.queued()) == (100, 100)
 
