@@ -32,7 +32,8 @@ def test_the_manual_names_the_options_that_exist(programs):
 
     manual = flags((REPOSITORY / "docs/cli.md").read_text())
     of_transfers = flags(programs.run("s2s", "send", "--help").stdout + programs.run("s2s", "receive", "--help").stdout)
-    assert of_transfers <= manual <= of_transfers | flags(programs.run("s2s", "--help").stdout)
+    others = flags(programs.run("s2s", "--help").stdout + programs.run("s2s", "serve", "--help").stdout)
+    assert of_transfers <= manual <= of_transfers | others
 
 
 @pytest.mark.parametrize(

@@ -155,7 +155,8 @@ def test_the_wrong_protocol(doctor, broker, certificates):
     login = broker.sasl_properties() | {"security.protocol": "SASL_PLAINTEXT"}
     assert doctor(broker.sasl_brokers).only_fault_is("breaks off", "security.protocol, which is plaintext")
     assert doctor(broker.sasl_brokers, tls).only_fault_is("breaks off", "security.protocol, which is ssl")
-    assert doctor(broker.brokers, tls).only_fault_is("TLS handshake", "set security.protocol to PLAINTEXT")
+    # librdkafka's words depend on whether the broker's reset or its close comes first.
+    assert doctor(broker.brokers, tls).only_fault_is("TLS", "set security.protocol")
     assert doctor(broker.brokers, login).only_fault_is("takes no login", "to PLAINTEXT")
 
 

@@ -112,7 +112,7 @@ def test_a_provenance_reporting_task_lands_its_events_in_a_topic(transport, nifi
         "Destination URL": server.url,
         "Input Port Name": "In",
         "s2s-transport-protocol": transport.upper(),
-        "s2s-prov-task-name-filter": f"reported-{transport}-in",
+        "s2s-prov-task-event-filter": "RECEIVE",
         "Batch Size": "10000",
         "start-position": "end-of-stream",
     }
@@ -125,14 +125,18 @@ def test_a_provenance_reporting_task_lands_its_events_in_a_topic(transport, nifi
         echo = nifi.echo(name=f"reported-{transport}")
 
         def reported():
-            echo.put([FlowFile(b"hello", {"filename": "watched"})])
-            return kafka.consume(server.topic)
+            echo.put([FlowFile(b"hello", {"filename": transport})])
+            return [
+                (record, event)
+                for record in kafka.consume(server.topic)
+                for event in json.loads(record.value)
+                if event["eventType"] == "RECEIVE" and event["updatedAttributes"].get("filename") == transport
+            ]
 
-        record = server.bridge.wait_until(reported, "a report", interval=0.5)[0]
+        record, event = server.bridge.wait_until(reported, "a report", interval=0.5)[0]
     finally:
         nifi.rest.set_state(path, "STOPPED")
-    event = json.loads(record.value)[0]
-    assert (event["eventType"], event["updatedAttributes"]["filename"]) == ("RECEIVE", "watched")
+    assert event["componentId"] == echo.input.id
     assert dict(record.headers)["reporting.task.uuid"] == task.encode()
 
 
