@@ -12,7 +12,7 @@ fuzz() {
     echo "$parser: $(tail -n 1 "$parser.log")"
   else
     tail -n 40 "$parser.log"
-    echo "$parser: FAILED. To see it again: build-fuzz/bin/s2s-fuzz --parser=$parser build-fuzz/$parser-crash-*"
+    echo "$parser: FAILED. To see it again: build-fuzz/bin/s2s-fuzz --parser=$parser build-fuzz/$parser-*"
     return 1
   fi
 }

@@ -220,6 +220,7 @@ TEST_F(Faults, OfHowTheFileWasTyped) {
         {top("name: !env NAME"), "YAML tags are not read"},
         {top("defaults: {<<: {delivery: at-least-once}}"), "merge keys are not read"},
         {top("defaults: {batch: {count: 1}"), "a { or [ is still open"},
+        {top(",name: a"), "1:1: a comma or a bracket stands outside"},
         {top("name: a\n---"), "a second YAML document"},
     });
 }

@@ -67,7 +67,6 @@ NodePointer build(const std::string& text, Report& report) {
     std::istringstream stream{text};
     YAML::Parser parser{stream};
     Builder builder{report};
-    // Every document adds to the builder's weight, which ends this loop where yaml-cpp would not.
     while (parser.HandleNextDocument(builder)) {
     }
     return builder.root();

@@ -104,6 +104,14 @@ void Builder::weigh(std::size_t weight, Position position) {
     }
 }
 
+void Builder::OnDocumentStart(const YAML::Mark& mark) {
+    // At such a comma, yaml-cpp reads empty documents for ever.
+    if (std::exchange(document_start_, mark.pos) == mark.pos) {
+        throw Unreadable{position_of(mark), "a comma or a bracket stands outside any { } or [ ] here. Remove it."};
+    }
+    anchors_.clear();
+}
+
 void Builder::attach(NodePointer node) {
     if (open_.empty()) {
         if (node->shape == Node::Shape::empty) return;

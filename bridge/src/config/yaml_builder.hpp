@@ -29,7 +29,7 @@ public:
     /// The document that is not empty, if there is one.
     [[nodiscard]] NodePointer root() const;
 
-    void OnDocumentStart(const YAML::Mark&) override { anchors_.clear(); }
+    void OnDocumentStart(const YAML::Mark& mark) override;
     void OnDocumentEnd() override {}
     void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override;
     void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override;
@@ -67,6 +67,7 @@ private:
     std::map<YAML::anchor_t, Anchored> anchors_;
     std::size_t weight_ = 0;  ///< Roughly the size of the file with every alias written out.
     NodePointer root_;
+    int document_start_ = -1;
 };
 
 }  // namespace s2s::bridge::yaml

@@ -3,11 +3,12 @@
 #include <s2s/core/settings.hpp>
 #include <s2s/core/text.hpp>
 
-#include "api/blocking.hpp"
 #include "server/doorway.hpp"
 #include "wire/port_refusal.hpp"
 
 #include <sys/resource.h>
+
+#include <future>
 
 namespace s2s::core {
 namespace {
@@ -85,11 +86,12 @@ HostHandle::HostHandle(const Context& context, const ServerOptions& options)
 }
 
 HostHandle::~HostHandle() {
-    Pending<void> closed;
-    thread_->post([doorway = std::move(doorway_), done = closed.callback()]() mutable {
+    std::promise<void> closing;
+    const auto closed = closing.get_future();
+    thread_->post([doorway = std::move(doorway_), closing = std::move(closing)]() mutable {
         doorway->station().remove_all();
         doorway.reset();
-        done({});
+        closing.set_value();
     });
     if (Loop::current() == nullptr) closed.wait();
 }
