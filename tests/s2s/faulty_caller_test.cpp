@@ -177,7 +177,7 @@ TEST_F(FaultyCaller, ALengthPastALimitIsRefusedBeforeItsBytesCome) {
     serve();
     for (const auto& lie : {packet_header(UINT64_MAX), packet_header(INT64_MAX), big_endian(25'001, 4),
                             big_endian(1, 4) + big_endian(INT32_MAX, 4)}) {
-        EXPECT_THAT(Call(raw, opening(served->in) + push_request + lie).rest(), HasSubstr("RC\xFA"));
+        EXPECT_THAT(Call(raw, opening(served->in).append(push_request).append(lie)).rest(), HasSubstr("RC\xFA"));
         const auto whole = request("POST", new_transaction() + "/flow-files", lie + "?");
         EXPECT_THAT(Call(http, whole.substr(0, whole.size() - 1)).rest(), HasSubstr(R"("responseCode":250)"));
     }
