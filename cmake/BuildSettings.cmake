@@ -29,3 +29,10 @@ if(S2S_SANITIZE)
     add_compile_definitions(_GLIBCXX_ASSERTIONS)
     add_link_options(-fsanitize=${S2S_SANITIZE})
 endif()
+
+# Asio has fences, which g++ warns that ThreadSanitizer cannot see. Its locks order the same accesses.
+function(s2s_allow_fences target source)
+    if(S2S_SANITIZE STREQUAL "thread" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+        set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES COMPILE_OPTIONS -Wno-tsan)
+    endif()
+endfunction()

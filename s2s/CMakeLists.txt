@@ -8,6 +8,7 @@ set(s2s_dependencies Boost::json Boost::url OpenSSL::SSL ZLIB::ZLIB Threads::Thr
 add_library(s2s_objects OBJECT)
 add_subdirectory(src)
 add_subdirectory(src/c_api)
+s2s_allow_fences(s2s_objects src/async/loop.cpp)
 target_include_directories(s2s_objects PRIVATE include core src)
 target_compile_definitions(s2s_objects PRIVATE S2S_VERSION="${PROJECT_VERSION}")
 set_target_properties(s2s_objects PROPERTIES

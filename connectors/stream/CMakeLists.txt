@@ -25,3 +25,4 @@ add_library(s2s_stream STATIC
 add_library(s2s::stream ALIAS s2s_stream)
 target_include_directories(s2s_stream PUBLIC include)
 target_link_libraries(s2s_stream PUBLIC s2s::core PRIVATE Boost::headers OpenSSL::Crypto Threads::Threads ZLIB::ZLIB)
+s2s_allow_fences(s2s_stream src/thread.cpp)

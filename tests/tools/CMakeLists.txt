@@ -8,6 +8,7 @@ s2s_add_test(cli_test
 s2s_add_test(bindings_test THREADED
     SOURCES asio_test.cpp c_api_test.cpp
     LIBRARIES s2s_shared Boost::headers)
+s2s_allow_fences(bindings_test asio_test.cpp)
 
 # Run by the interop tests, and so a part of every build.
 find_package(Threads REQUIRED)
