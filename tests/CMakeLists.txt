@@ -21,6 +21,11 @@ endfunction()
 
 add_subdirectory(s2s)
 if(S2S_BUILD_PROGRAMS)
+    add_library(c11_threads OBJECT EXCLUDE_FROM_ALL c11_threads.c)
+    if(S2S_SANITIZE STREQUAL "thread")
+        target_link_libraries(s2s_kafka INTERFACE $<TARGET_OBJECTS:c11_threads> c11_threads)
+    endif()
+
     add_subdirectory(connectors)
     add_subdirectory(simulation)
     add_subdirectory(bridge)
