@@ -42,7 +42,10 @@ def _rows(setting: Setting) -> Iterator[Sequence[str]]:
     for certificates in (None, Certificates(setting.folder / "crowd")):
         for transport in TRANSPORTS:
             announce(f"a crowd, {transport.upper()}{', TLS' if certificates else ''}")
-            server = Listening(start_bridge, setting.kafka, certificates, topic=setting.kafka.topic(4), pull=False)
+            # With TLS the first clients would be closed as idle before Python has connected the last.
+            patience = {"timeout": "5m"} if certificates else {}
+            topic = setting.kafka.topic(4)
+            server = Listening(start_bridge, setting.kafka, certificates, server=patience, topic=topic, pull=False)
             with closing(server.bridge):
                 crowd = _Crowd(server, _port_id(setting, server), _RawClient if transport == "raw" else _HttpClient)
                 seconds, cpu = asyncio.run(asyncio.wait_for(crowd.run(setting.scale.crowd), _PATIENCE))
