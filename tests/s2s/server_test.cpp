@@ -127,7 +127,6 @@ TEST_P(ServerTest, FullAndStoppedPortsSaySoOnOpenConnectionsToo) {
         const auto client = served.client(GetParam());
         client.send("in", numbered(1));
         served.server.set_state(PortType::input, "in", state);
-        std::ignore = served.client(GetParam()).ports();  // The new state has reached the I/O thread by then.
         const auto error = error_of([&] { client.send("in", numbered(1)); });
         EXPECT_EQ(error.code(), code) << error.what();
         EXPECT_EQ(error.outcome(), Outcome::not_committed);

@@ -6,6 +6,7 @@
 
 #include "async/io_thread.hpp"
 
+#include <future>
 #include <map>
 #include <mutex>
 
@@ -128,10 +129,20 @@ void Server::offer(std::string_view port, Batch flow_files, Callback<void> taken
 }
 
 void Server::set_state(PortType type, std::string_view port, PortState state) {
-    const std::scoped_lock lock{state_->mutex};
+    std::unique_lock lock{state_->mutex};
     if (state_->closed) return;
-    if (type == PortType::input) return named(state_->inlets, port).set_state(state);
-    named(state_->outlets, port).set_state(state);
+    if (type == PortType::input) {
+        named(state_->inlets, port).set_state(state);
+    } else {
+        named(state_->outlets, port).set_state(state);
+    }
+    lock.unlock();
+    // So that a call which is made after this one finds the new state.
+    if (core::Loop::current() != nullptr) return;
+    std::promise<void> applying;
+    const auto applied = applying.get_future();
+    state_->thread->post([applying = std::move(applying)]() mutable { applying.set_value(); });
+    applied.wait();
 }
 
 void Server::start() {
