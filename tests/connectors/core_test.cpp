@@ -131,5 +131,17 @@ TEST(Delivered, ForgetsTheOldestBeyondItsCapacity) {
     EXPECT_FALSE(delivered.contains(all[2]));
 }
 
+TEST(Thread, RunsTasksInTheOrderOfPostingWhicheverThreadPosts) {
+    std::string order;
+    {
+        const auto thread = stream::start_thread("test");
+        stream::call_on(*thread, [&] {
+            thread->post([&] { order += "first "; });
+            std::async(std::launch::async, [&] { thread->post([&] { order += "second"; }); }).get();
+        });
+    }
+    EXPECT_EQ(order, "first second");
+}
+
 }  // namespace
 }  // namespace s2s::test

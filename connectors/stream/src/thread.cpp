@@ -46,7 +46,8 @@ public:
     [[nodiscard]] Time now() const override { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
 
 private:
-    asio::io_context context_{1};
+    /// Told that it has one thread, Asio would let what other threads post overtake what that thread has posted.
+    asio::io_context context_;
     asio::executor_work_guard<asio::io_context::executor_type> work_{context_.get_executor()};
     std::mt19937_64 random_{std::random_device{}()};
     std::thread thread_{[this] { context_.run(); }};

@@ -18,7 +18,8 @@ using Executor = asio::io_context::executor_type;
 using AsioError = boost::system::error_code;
 
 struct Loop::State {
-    asio::io_context context{1};
+    /// Told that it has one thread, Asio would let what other threads post overtake what that thread has posted.
+    asio::io_context context;
     asio::executor_work_guard<Executor> guard{context.get_executor()};
 };
 
