@@ -1,6 +1,7 @@
 # Each target first installs what it needs (tools/setup.sh). docs/testing.md describes them.
 #
 #   make            the library and the programs, in build/
+#   make flink      the Flink connector, as build/flink/s2s-flink.jar
 #   make demo       sample records through the bridge, between stand-ins for NiFi and Kafka
 #   make demo-real  the same between a real NiFi and a real Kafka
 #   make test       the tests that need no Java, with sanitizers
@@ -19,13 +20,19 @@ PYTHON := .venv/bin/python
 export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := true
 
-.PHONY: build demo demo-real test interop lint format bench simulate chaos tsan fuzz clean
+.PHONY: build flink demo demo-real test interop lint format bench simulate chaos tsan fuzz clean
 .NOTPARALLEL:
 
 build:
 	@tools/setup.sh build
 	cmake --preset release --log-level=WARNING
 	cmake --build --preset release
+
+flink: build
+	@tools/setup.sh flink
+	cmake --preset release --log-level=WARNING
+	cmake --build --preset release --target s2s-flink-native
+	mvn --batch-mode --quiet --file connectors/flink package
 
 demo: build
 	cmake --build --preset release --target s2s-demo
@@ -41,7 +48,7 @@ test:
 	cmake --build --preset asan
 	ctest --preset asan --parallel $(shell nproc) $(ARGS)
 
-interop: build
+interop: flink
 	@tools/setup.sh interop
 	$(PYTHON) -m harness pytest $(ARGS)
 
@@ -54,7 +61,7 @@ format:
 	@tools/setup.sh lint
 	$(PYTHON) tools/lint --format $(PATHS)
 
-bench: build
+bench: flink
 	@tools/setup.sh interop
 	$(PYTHON) -m harness isolate python -m bench $(ARGS)
 
@@ -63,7 +70,7 @@ simulate: build
 	cmake --build --preset release --target s2s-simulate
 	build/tests/bin/s2s-simulate $(SEEDS)
 
-chaos: build
+chaos: flink
 	@tools/setup.sh interop
 	$(PYTHON) -m harness isolate python -m chaos $(ARGS)
 

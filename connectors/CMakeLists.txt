@@ -1,3 +1,4 @@
 add_subdirectory(stream)
 add_subdirectory(nifi)
 add_subdirectory(kafka)
+add_subdirectory(flink)

@@ -44,45 +44,57 @@ def _tidy_servers(request: pytest.FixtureRequest, pool: Pool) -> Iterator[None]:
 
 
 @pytest.fixture
-def nifi(pool: Pool) -> NiFi | Kafka:
+def nifi(pool: Pool) -> object:
     """NiFi 2 without TLS. Its HTTP transactions expire after 5 seconds of silence."""
     return pool.get("nifi")
 
 
 @pytest.fixture
-def secure_nifi(pool: Pool) -> NiFi | Kafka:
+def secure_nifi(pool: Pool) -> object:
     """NiFi 2 with TLS and policies. It takes `certificates.client`, or a login by its `user` and `password`."""
     return pool.get("secure_nifi")
 
 
 @pytest.fixture
-def nifi1(pool: Pool) -> NiFi | Kafka:
+def nifi1(pool: Pool) -> object:
     """NiFi 1 without TLS."""
     return pool.get("nifi1")
 
 
 @pytest.fixture
-def secure_nifi1(pool: Pool) -> NiFi | Kafka:
+def secure_nifi1(pool: Pool) -> object:
     """NiFi 1, secured like `secure_nifi`."""
     return pool.get("secure_nifi1")
 
 
 @pytest.fixture
-def unresolvable_nifi(pool: Pool) -> NiFi | Kafka:
+def unresolvable_nifi(pool: Pool) -> object:
     """NiFi 2 without TLS, whose peer lists name it `nifi.invalid`."""
     return pool.get("unresolvable_nifi")
 
 
 @pytest.fixture
-def cluster(pool: Pool) -> NiFi | Kafka:
+def cluster(pool: Pool) -> object:
     """Three nodes of NiFi 2, without TLS."""
     return pool.get("cluster")
 
 
 @pytest.fixture
-def kafka(pool: Pool) -> NiFi | Kafka:
+def kafka(pool: Pool) -> object:
     """Kafka with a plain and a SASL_SSL listener."""
     return pool.get("kafka")
+
+
+@pytest.fixture
+def flink(pool: Pool) -> object:
+    """Flink 2, whose jobs have the connector in their jar."""
+    return pool.get("flink")
+
+
+@pytest.fixture
+def flink1(pool: Pool) -> object:
+    """Flink 1.20, with the connector on its own class path."""
+    return pool.get("flink1")
 
 
 @pytest.fixture(scope="session")

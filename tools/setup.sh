@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what a job needs on Debian 12 or Ubuntu 24.04, and says nothing when it is all there.
 #
-#   tools/setup.sh [build|test|interop|lint|fuzz]...      (default: build)
+#   tools/setup.sh [build|test|flink|interop|lint|fuzz]...      (default: build)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -17,7 +17,8 @@ build_packages=(
   g++ make cmake ninja-build ccache pkg-config "${boost[@]}" libssl-dev zlib1g-dev libisal-dev librdkafka-dev
   libcli11-dev libyaml-cpp-dev libspdlog-dev libfmt-dev libjemalloc-dev libgtest-dev libgmock-dev librapidcheck-dev
 )
-harness_packages=(python3-venv ca-certificates openjdk-17-jdk-headless maven)
+java_packages=(ca-certificates openjdk-17-jdk-headless maven)
+harness_packages=(python3-venv "${java_packages[@]}")
 interop_packages=(iproute2 hostname util-linux tinyproxy-bin)
 lint_packages=(git clang-format-19 shellcheck)
 
@@ -65,6 +66,9 @@ for job in "${@:-build}"; do
     build | test)
       install_packages "${build_packages[@]}"
       ;;
+    flink)
+      install_packages "${build_packages[@]}" "${java_packages[@]}"
+      ;;
     interop)
       install_packages "${build_packages[@]}" "${harness_packages[@]}" "${interop_packages[@]}"
       install_nginx
@@ -78,7 +82,7 @@ for job in "${@:-build}"; do
       install_packages "${build_packages[@]}" clang-19 libclang-rt-19-dev
       ;;
     *)
-      echo "usage: $0 [build|test|interop|lint|fuzz]..." >&2
+      echo "usage: $0 [build|test|flink|interop|lint|fuzz]..." >&2
       exit 2
       ;;
   esac

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from bench import bridge, chunks, crowd, large, markdown, rates
+from bench import bridge, chunks, crowd, flink, large, markdown, rates
 from bench.setting import FULL, TINY, Setting, announce
 from harness import NIFI_2, KafkaServer, NiFiServer, Programs, Tuning, java_client, kafka_server, namespace
 from harness.entry import run_until_interrupted
@@ -22,6 +22,7 @@ BENCHMARKS: dict[str, Callable[[Setting], str]] = {
     "bridge": bridge.measure_busy,
     "idle": bridge.measure_idle,
     "crowd": crowd.measure,
+    "flink": flink.measure,
     "large": large.measure,
     "chunks": chunks.measure,
 }

@@ -5,6 +5,7 @@ A command is a line of words. The answer is a line with the FlowFiles and the by
     open URL TRANSPORT PER_TRANSACTION
     push PORT SIZE MILLISECONDS       sends until the time is up
     pull PORT QUEUED MILLISECONDS     receives until the time is up, or QUEUED have come
+    fill PORT SIZE COUNT              sends that many; the library only
     push-large PORT SIZE              streams one FlowFile; the library only
     pull-large PORT                   streams it back, and compares every byte; the library only
 """

@@ -1,6 +1,7 @@
 """Figures and tables as the manual shows them."""
 
 from collections.abc import Iterable, Sequence
+from statistics import median
 
 from bench.setting import GIB, KIB, MIB
 
@@ -15,6 +16,10 @@ def figure(value: float) -> str:
     """Three significant digits, which is more than the runs agree on."""
     rounded = float(f"{value:.3g}")
     return f"{rounded:,.0f}" if rounded >= 100 else f"{rounded:g}"
+
+
+def spread(values: Sequence[float]) -> str:
+    return f"{figure(median(values))} ({figure(min(values))} to {figure(max(values))})"
 
 
 def size(count: int) -> str:

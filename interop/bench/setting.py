@@ -26,6 +26,7 @@ class Scale:
     bridge_records: int
     idle_seconds: float
     crowd: int
+    flink_records: int
 
 
 FULL = Scale(
@@ -37,6 +38,7 @@ FULL = Scale(
     bridge_records=150_000,
     idle_seconds=10,
     crowd=5000,
+    flink_records=200_000,
 )
 TINY = Scale(
     loads=(Load(KIB, 10),),
@@ -47,6 +49,7 @@ TINY = Scale(
     bridge_records=200,
     idle_seconds=0.2,
     crowd=20,
+    flink_records=200,
 )
 
 

@@ -30,6 +30,8 @@ NiFi opens its RAW and cluster ports on every interface, so run such a program a
 from harness.certificates import Certificates
 from harness.cluster import Cluster
 from harness.command import Command
+from harness.flink import Flink
+from harness.flink_release import FLINK_1, FLINK_2
 from harness.flow import Echo, Port
 from harness.jdk import Tuning
 from harness.kafka import Kafka, Record
@@ -45,6 +47,8 @@ from harness.site_to_site import FlowFile
 from harness.waiting import wait_until
 
 __all__ = [
+    "FLINK_1",
+    "FLINK_2",
     "NIFI_1",
     "NIFI_2",
     "Bridge",
@@ -52,6 +56,7 @@ __all__ = [
     "Cluster",
     "Command",
     "Echo",
+    "Flink",
     "FlowFile",
     "Kafka",
     "KafkaServer",

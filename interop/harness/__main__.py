@@ -9,6 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 from harness import java_client, kafka_server, namespace
+from harness.flink_release import FLINK_1, FLINK_2
 from harness.kafka import Kafka
 from harness.nifi_release import NIFI_1, NIFI_2
 from harness.pool import EXTERNAL_SETTING, RECIPES, Pool, external_servers
@@ -19,6 +20,8 @@ def download() -> None:
     NIFI_2.download()
     NIFI_1.download()
     kafka_server.libraries()
+    FLINK_2.libraries()
+    FLINK_1.libraries()
     for version in java_client.VERSIONS:
         java_client.libraries(version)
 

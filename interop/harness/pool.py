@@ -13,6 +13,8 @@ from pathlib import Path
 
 from harness.certificates import Certificates
 from harness.cluster import Cluster
+from harness.flink import Flink
+from harness.flink_release import FLINK_1, FLINK_2
 from harness.kafka import Kafka
 from harness.kafka_server import KafkaServer
 from harness.nifi import NiFi
@@ -22,13 +24,15 @@ from harness.nifi_server import NiFiServer
 EXTERNAL_SETTING = "S2S_SERVERS"
 SHORT_TTL = 5
 
-Launched = NiFiServer | Cluster | KafkaServer
+Launched = NiFiServer | Cluster | KafkaServer | Flink
 
 # By fixture name. Tests run in this order too, those that need the last entries last.
 RECIPES: dict[str, Callable[[Path, "Pool"], Launched]] = {
     "kafka": lambda home, pool: KafkaServer(home, certificates=pool.certificates),
     "nifi": lambda home, _: NiFiServer(home, transaction_ttl=SHORT_TTL),
     "secure_nifi": lambda home, pool: NiFiServer(home, certificates=pool.certificates),
+    "flink": lambda home, _: Flink(home, FLINK_2),
+    "flink1": lambda home, _: Flink(home, FLINK_1, in_lib=True),
     "nifi1": lambda home, _: NiFiServer(home, NIFI_1),
     "secure_nifi1": lambda home, pool: NiFiServer(home, NIFI_1, certificates=pool.certificates),
     "unresolvable_nifi": lambda home, _: NiFiServer(home, advertised_host="nifi.invalid"),
@@ -57,7 +61,7 @@ class Pool:
     def certificates(self) -> Certificates:
         return Certificates(self._folder / "certificates")
 
-    def get(self, name: str) -> NiFi | Kafka:
+    def get(self, name: str) -> NiFi | Kafka | Flink:
         """The server, up and answering, even if an earlier test left it killed."""
         if self._external:
             return self._external[name]
@@ -70,6 +74,8 @@ class Pool:
         """Thaws what a test left frozen, and removes its flows from the servers that are up."""
         for server in self.launched.values():
             server.thaw()
+            if isinstance(server, Flink):
+                server.cancel_jobs()
         for nifi in [*self._external.values(), *(server for server in self.launched.values() if server.running)]:
             if isinstance(nifi, NiFi):
                 nifi.remove_flows()

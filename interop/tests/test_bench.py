@@ -7,7 +7,7 @@ import pytest
 from bench.__main__ import BENCHMARKS
 from bench.setting import TINY, Setting
 
-ROWS_FOR_EACH_TRANSPORT = {"rates": 2, "bridge": 4, "idle": 2, "crowd": 2, "large": 1, "chunks": 1}
+ROWS_FOR_EACH_TRANSPORT = {"rates": 2, "bridge": 4, "idle": 2, "crowd": 2, "flink": 2, "large": 1, "chunks": 1}
 
 
 @pytest.mark.parametrize("name", BENCHMARKS)

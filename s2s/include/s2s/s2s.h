@@ -155,6 +155,9 @@ S2S_API const s2s_flow_file* s2s_batch_flow_files(const s2s_batch* batch);
  * use offsets. What lies between them is not specified. */
 S2S_API s2s_bytes s2s_batch_buffer(const s2s_batch* batch);
 
+/* Frees the FlowFiles' memory, so that many batches can be held. The batch then counts none, and can be committed. */
+S2S_API void s2s_batch_clear(s2s_batch* batch);
+
 /* Tells NiFi to forget the FlowFiles, and returns once it has. Store them first. After an error they may come again,
  * and after S2S_CHECKSUM_MISMATCH what was stored is damaged. */
 S2S_CHECKED s2s_error* s2s_batch_commit(s2s_batch* batch);

@@ -34,6 +34,9 @@ public:
     [[nodiscard]] std::size_t size() const noexcept { return flow_files_.size(); }
     [[nodiscard]] bool empty() const noexcept { return flow_files_.empty(); }
 
+    /// Moves the FlowFiles out, so that the transaction can be held without their memory.
+    [[nodiscard]] Batch take_flow_files() noexcept { return std::move(flow_files_); }
+
     /// Tells NiFi to forget the FlowFiles, and returns once it has. Store them first. If it throws, they may come
     /// again; after `checksum_mismatch`, which only HTTP finds this late, what was stored is damaged.
     void commit();

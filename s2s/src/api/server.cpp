@@ -6,7 +6,6 @@
 
 #include "async/io_thread.hpp"
 
-#include <future>
 #include <map>
 #include <mutex>
 
@@ -138,11 +137,7 @@ void Server::set_state(PortType type, std::string_view port, PortState state) {
     }
     lock.unlock();
     // So that a call which is made after this one finds the new state.
-    if (core::Loop::current() != nullptr) return;
-    std::promise<void> applying;
-    const auto applied = applying.get_future();
-    state_->thread->post([applying = std::move(applying)]() mutable { applying.set_value(); });
-    applied.wait();
+    state_->thread->catch_up();
 }
 
 void Server::start() {

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <csignal>
+#include <future>
 
 namespace s2s {
 namespace core {
@@ -42,6 +43,14 @@ IoThread::~IoThread() {
     } else {
         thread_.join();
     }
+}
+
+void IoThread::catch_up() {
+    if (Loop::current() != nullptr) return;
+    std::promise<void> reaching;
+    const auto reached = reaching.get_future();
+    post([reaching = std::move(reaching)]() mutable { reaching.set_value(); });
+    reached.wait();
 }
 
 void check_may_block() {

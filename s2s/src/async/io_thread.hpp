@@ -22,6 +22,9 @@ public:
 
     void post(Function<void()> function) { loop_->post(std::move(function)); }
 
+    /// Returns once all that was posted before has run. On an I/O thread, which may not wait, it returns at once.
+    void catch_up();
+
     /// For those who post from other threads, and must not keep the thread from ending.
     [[nodiscard]] const std::shared_ptr<Loop>& loop() const noexcept { return loop_; }
 

@@ -67,6 +67,13 @@ s2s_bytes s2s_batch_buffer(const s2s_batch* batch) {
     return bytes_of(core::BatchAccess::packets(batch->received.flow_files()));
 }
 
+void s2s_batch_clear(s2s_batch* batch) {
+    if (batch == nullptr) return;
+    const auto dropped = batch->received.take_flow_files();
+    batch->flow_files = std::vector<s2s_flow_file>{};
+    batch->attributes = std::vector<s2s_attribute>{};
+}
+
 s2s_error* s2s_batch_commit(s2s_batch* batch) {
     return guarded([&] { required(batch, "The batch").received.commit(); });
 }

@@ -3,6 +3,8 @@
 #include "client/failures.hpp"
 #include "client/peer_choice.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 namespace s2s::core {
@@ -14,8 +16,19 @@ Error with_address_advice(const Error& error, const Node& node) {
                 ". If that is wrong from here, add it to address_map, or correct nifi.remote.input.host."};
 }
 
+namespace {
+
+/// `std::random_device` would tie the Flink connector's library to glibc 2.36.
+std::uint32_t random_seed() {
+    std::uint32_t seed = 0;
+    if (getentropy(&seed, sizeof seed) != 0) throw Error{ErrorCode::io_error, "The kernel gives no random numbers."};
+    return seed;
+}
+
+}  // namespace
+
 Router::Router(std::shared_ptr<Agent> agent, Log log)
-    : dialer_{agent->dialer()}, log_{log}, directory_{std::move(agent), std::move(log)} {}
+    : dialer_{agent->dialer()}, log_{log}, directory_{std::move(agent), std::move(log)}, random_{random_seed()} {}
 
 std::optional<std::string> Router::why_not_raw(bool long_hold) const {
     const auto& options = dialer_->options();

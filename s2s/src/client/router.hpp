@@ -58,7 +58,7 @@ private:
     std::shared_ptr<Dialer> dialer_;
     Log log_;
     Directory directory_;
-    std::minstd_rand random_{std::random_device{}()};
+    std::minstd_rand random_;
     bool raw_has_worked_ = false;
     std::optional<std::string> raw_failure_;
 };

@@ -8,7 +8,6 @@
 
 #include <sys/resource.h>
 
-#include <future>
 
 namespace s2s::core {
 namespace {
@@ -86,14 +85,11 @@ HostHandle::HostHandle(const Context& context, const ServerOptions& options)
 }
 
 HostHandle::~HostHandle() {
-    std::promise<void> closing;
-    const auto closed = closing.get_future();
-    thread_->post([doorway = std::move(doorway_), closing = std::move(closing)]() mutable {
+    thread_->post([doorway = std::move(doorway_)]() mutable {
         doorway->station().remove_all();
         doorway.reset();
-        closing.set_value();
     });
-    if (Loop::current() == nullptr) closed.wait();
+    thread_->catch_up();
 }
 
 void HostHandle::add(std::shared_ptr<ServedPort> port) {

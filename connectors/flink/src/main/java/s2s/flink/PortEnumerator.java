@@ -1,0 +1,82 @@
+package s2s.flink;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+
+/**
+ * Gives the one split to one reader, once. From then on it lives in the readers' state, and Flink moves it whole when
+ * the job is rescaled. The enumerator's state is the split while no reader has it, and otherwise an empty list.
+ */
+final class PortEnumerator implements SplitEnumerator<PortSplit, List<PortSplit>> {
+    static final List<PortSplit> FRESH = List.of(new PortSplit(List.of(), Map.of()));
+
+    private final SplitEnumeratorContext<PortSplit> context;
+    private final boolean exactlyOnce;
+    private List<PortSplit> unassigned;
+
+    /** Without exactly once, readers drop a restored split. So there is a new one, should the job change back. */
+    PortEnumerator(SplitEnumeratorContext<PortSplit> context, boolean exactlyOnce, List<PortSplit> unassigned) {
+        this.context = context;
+        this.exactlyOnce = exactlyOnce;
+        this.unassigned = exactlyOnce ? unassigned : FRESH;
+    }
+
+    @Override
+    public void addReader(int subtask) {
+        if (exactlyOnce && !unassigned.isEmpty()) {
+            context.assignSplit(unassigned.get(0), subtask);
+            unassigned = List.of();
+        }
+    }
+
+    /** The reader that failed registers again, and so takes it. */
+    @Override
+    public void addSplitsBack(List<PortSplit> splits, int subtask) {
+        if (!splits.isEmpty()) {
+            unassigned = List.copyOf(splits);
+        }
+    }
+
+    @Override
+    public List<PortSplit> snapshotState(long checkpoint) {
+        return unassigned;
+    }
+
+    @Override
+    public void start() { }
+
+    @Override
+    public void handleSplitRequest(int subtask, String host) { }
+
+    @Override
+    public void close() { }
+
+    /** One byte with the count of splits, which is 0 or 1, and then the split. */
+    static final class Serializer implements SimpleVersionedSerializer<List<PortSplit>> {
+        @Override
+        public int getVersion() {
+            return 1;
+        }
+
+        @Override
+        public byte[] serialize(List<PortSplit> splits) {
+            byte[] split = splits.isEmpty() ? new byte[0] : new PortSplit.Serializer().serialize(splits.get(0));
+            byte[] bytes = new byte[1 + split.length];
+            bytes[0] = (byte) splits.size();
+            System.arraycopy(split, 0, bytes, 1, split.length);
+            return bytes;
+        }
+
+        @Override
+        public List<PortSplit> deserialize(int version, byte[] bytes) throws IOException {
+            PortSplit.requireKnown(version, getVersion());
+            byte[] split = Arrays.copyOfRange(bytes, 1, bytes.length);
+            return bytes[0] == 0 ? List.of() : List.of(new PortSplit.Serializer().deserialize(version, split));
+        }
+    }
+}

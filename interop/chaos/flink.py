@@ -1,0 +1,100 @@
+"""Numbered FlowFiles through the Flink connector, while its job fails, loses its task manager and is rescaled."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from harness import FlowFile, NiFi, wait_until
+from harness.accounting import Tally, tally
+from harness.flink import Flink, Job
+
+# Of the job without faults, which leaves time for them all.
+_SHORTEST_SECONDS = 12
+_HIGHEST_RATE = 10_000
+_PATIENCE = 600
+
+
+def read_through_failures(flink: Flink, nifi: NiFi, folder: Path, count: int, delivery: str = "EXACTLY_ONCE") -> Tally:
+    echo, output, request = nifi.echo(), folder / "output", folder / "fail"
+    echo.put(FlowFile(b"%d" % number) for number in range(count))
+    arguments = [nifi.url, echo.output.name, delivery, output, request, _rate(count)]
+
+    def start(parallelism: int, savepoint: str | None) -> Job:
+        return flink.run("ReadToFiles", arguments, parallelism=parallelism, savepoint=savepoint)
+
+    job = _run_with_failures(flink, start, request, lambda: 1 - echo.queued() / count)
+    job.wait_until(lambda: echo.queued() == 0, "NiFi's queue to drain", _PATIENCE)
+    job.stop_with_savepoint()
+    # Files that are not yet committed have names that begin with a dot.
+    return tally(count, ((0, int(line)) for part in output.glob("*/part-*") for line in part.read_bytes().split()))
+
+
+def write_through_failures(flink: Flink, nifi: NiFi, folder: Path, count: int) -> Tally:
+    full = count // 30
+    echo, request = nifi.echo(back_pressure=full), folder / "fail"
+    arguments = [nifi.url, echo.input.name, count, request, _rate(count) // 4]
+    numbers: list[int] = []
+    distinct: set[int] = set()
+    ended = threading.Event()
+
+    def take() -> None:
+        taken = [int(flow_file.content) for flow_file in echo.drain()]
+        numbers.extend(taken)
+        distinct.update(taken)
+
+    def take_once_full() -> None:
+        log = f'Waiting at port "{echo.input.name}".*destination_full'
+        flink.task_manager.process.wait_for_log(log, 120)
+        while not ended.wait(0.05):
+            take()
+
+    def start(parallelism: int, savepoint: str | None) -> Job:
+        return flink.run("WriteNumbers", arguments, parallelism=parallelism, savepoint=savepoint)
+
+    with ThreadPoolExecutor(1) as pool:
+        taking = pool.submit(take_once_full)
+        try:
+            job = _run_with_failures(flink, start, request, lambda: len(distinct) / count)
+            if job.wait_for_end(_PATIENCE) != "FINISHED":
+                raise RuntimeError(job.failures)
+        finally:
+            ended.set()
+        taking.result()
+    take()
+    return tally(count, ((0, number) for number in numbers))
+
+
+def _rate(count: int) -> int:
+    return min(count // _SHORTEST_SECONDS, _HIGHEST_RATE)
+
+
+def _run_with_failures(
+    flink: Flink, start: Callable[[int, str | None], Job], request: Path, progress: Callable[[], float]
+) -> Job:
+    """Each fault waits for some progress since the last, and must come while there is work left."""
+
+    def when_further(share: float) -> None:
+        target = max(share, progress() + 0.01)
+        job.wait_until(lambda: progress() >= target, f"{target:.0%} of the FlowFiles", _PATIENCE)
+        if progress() >= 1:
+            raise RuntimeError("the data ran out before the faults did")
+
+    def fail() -> None:
+        request.touch()
+        wait_until(lambda: not request.exists(), "the job to fail", 120)
+
+    job = start(4, None)
+    for share in (0.05, 0.15):
+        when_further(share)
+        fail()
+    if "s2s.flink" in job.failures.replace("at s2s.flink", ""):
+        raise RuntimeError(f"the connector failed the job:\n{job.failures}")
+    when_further(0.25)
+    flink.task_manager.restart()
+    when_further(0.4)
+    job = start(3, job.stop_with_savepoint())
+    job.wait_until_running()
+    when_further(0.5)
+    fail()
+    return job

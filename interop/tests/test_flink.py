@@ -1,0 +1,219 @@
+"""The connector on real Flink clusters. Flink 2 has it in the job's jar, and Flink 1 on its own class path."""
+
+import json
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from chaos.flink import read_through_failures, write_through_failures
+from harness import FlowFile, wait_until
+from harness.programs import REPOSITORY
+from harness.rest import RestError
+
+NO_RESTART = {"restart-strategy.type": "none"}
+on_both = pytest.mark.parametrize("cluster_name", ["flink", "flink1"])
+pytestmark = pytest.mark.launched_servers
+
+
+@pytest.fixture
+def any_flink(request, cluster_name):
+    return request.getfixturevalue(cluster_name)
+
+
+@pytest.fixture
+def run_sql(tmp_path):
+    def run(flink, text, **options):
+        (tmp_path / "job.sql").write_text(text)
+        return flink.run("RunSql", [tmp_path / "job.sql"], **options)
+
+    return run
+
+
+def table(name, columns, url, port, **options):
+    options = {"connector": "nifi", "url": url, "port": port, "format": "json"} | options
+    pairs = ", ".join(f"'{key}' = '{value}'" for key, value in options.items())
+    return f"CREATE TABLE {name} ({columns}) WITH ({pairs});\n"
+
+
+def copy_numbers(nifi, source, target, **options):
+    return (
+        table("a", "n INT", nifi.url, source.output.name, **options)
+        + table("b", "n INT", nifi.url, target.input.name)
+        + "INSERT INTO b SELECT * FROM a;"
+    )
+
+
+def connector_threads(flink):
+    names = []
+    for task in Path(f"/proc/{flink.task_manager.process.pid}/task").iterdir():
+        try:
+            names.append((task / "comm").read_text())
+        except OSError:  # it has just ended
+            continue
+    return [name for name in names if name.startswith("s2s")]
+
+
+@on_both
+def test_the_source_is_exactly_once_through_failures_and_a_rescale(any_flink, nifi, tmp_path):
+    outcome = read_through_failures(any_flink, nifi, tmp_path, 30_000)
+
+    assert (outcome.missing, outcome.repeated) == (0, 0)
+
+
+@on_both
+def test_the_sink_loses_nothing_through_failures_and_a_full_queue(any_flink, nifi, tmp_path):
+    assert write_through_failures(any_flink, nifi, tmp_path, 30_000).missing == 0
+
+
+@on_both
+def test_sql_reads_and_writes_rows_and_attributes_over_tls(any_flink, secure_nifi, certificates, run_sql):
+    source, target = secure_nifi.echo(), secure_nifi.echo()
+    pem = {"tls.ca": certificates.ca, "tls.cert": certificates.client.cert, "tls.key": certificates.client.key}
+    login = {"tls.ca": certificates.ca, "user": secure_nifi.user, "password": secure_nifi.password}
+    lines = {"framing": "lines", "compression": "true", "connect-timeout": "10 secs"}
+    columns = "id INT, city STRING, attributes MAP<STRING, STRING> METADATA, site STRING METADATA FROM 'attributes.site'"
+    content = '\ufeff{"id":1,"city":"Köln"}\r\n\r\n{"id":2,"city":"Nîmes"}\r\n'
+    source.put([FlowFile(content.encode(), {"site": "nörd 🌍", "kept": "yes"})])
+
+    run_sql(
+        any_flink,
+        table("sales", columns, secure_nifi.url, source.output.name, **lines, **login)
+        + table("results", columns, secure_nifi.url, target.input.name, **lines, **pem)
+        + "INSERT INTO results SELECT id * 10, city, attributes, UPPER(site) FROM sales;",
+    )
+
+    wait_until(lambda: source.queued() == 0, "a checkpoint to release the FlowFile")
+    results = target.drain()
+    rows = [json.loads(line) for result in results for line in result.content.splitlines()]
+    assert rows == [{"id": 10, "city": "Köln"}, {"id": 20, "city": "Nîmes"}]
+    assert {(result.attributes["site"], result.attributes["kept"]) for result in results} == {("NÖRD 🌍", "yes")}
+    assert secure_nifi.password not in any_flink.job_manager.process.log + any_flink.task_manager.process.log
+
+
+@on_both
+def test_the_example_of_dynamic_log_collection(any_flink, nifi):
+    logs, levels = nifi.echo(), nifi.echo()
+    logs.put(FlowFile(b"a line", {"log.level": level}) for level in ["ERROR"] * 40 + ["INFO"])
+
+    job = any_flink.run("LogLevels", [nifi.url, logs.output.name, levels.input.name], parallelism=2)
+
+    job.wait_until(lambda: b"ERROR,WARN,INFO,DEBUG" in [each.content for each in levels.drain()], "all levels")
+    job.wait_until(lambda: job.metric("logs.numBytesIn") > 0, "the source's metrics")
+    job.wait_until(lambda: job.metric("numRecordsSend") > 0, "the sink's metrics")
+
+
+@on_both
+def test_the_example_of_lineage_in_sql(any_flink, nifi, kafka, start_bridge, run_sql):
+    edge, results, topic = nifi.echo(), nifi.echo(), kafka.topic()
+    routes = {"adsb": {"from": {"port": edge.output.name}, "to": {"topic": topic}}}
+    start_bridge({"nifi": {"url": nifi.url}, "kafka": {"brokers": kafka.brokers}, "routes": routes})
+    edge.put([FlowFile(b"MSG,3,1,1,4CA2D6,1", {"ClientID": "roof", "s2s.lineage": "route=edge"})])
+    text = (REPOSITORY / "docs/examples/flink/lineage.sql").read_text()
+    local = {"localhost:9092": kafka.brokers, "http://localhost:8080/nifi": nifi.url}
+    for written, real in (local | {"adsb-raw": topic, "Aircraft": results.input.name}).items():
+        text = text.replace(f"'{written}'", f"'{real}'")
+
+    job = run_sql(any_flink, text)
+
+    (result,) = job.wait_until(results.drain, "the query's row")
+    assert json.loads(result.content) == {"icao": "4CA2D6"}
+    assert result.attributes["ClientID"] == "roof"
+    assert result.attributes["s2s.lineage"] == "route=edge,route=aircraft-ids;host=flink"
+
+
+@on_both
+def test_event_time_moves_on_past_readers_that_have_nothing(any_flink, nifi):
+    busy, silent, counts = nifi.echo(), nifi.echo(), nifi.echo()
+    times = ["100", "1970-01-01T00:00:00.9Z", "1500", "5000"]
+    busy.put(FlowFile(b"", {"at": time}) for time in times)
+
+    ports = [busy.output.name, silent.output.name, counts.input.name]
+    job = any_flink.run("CountByEventTime", [nifi.url, *ports], parallelism=2)
+
+    job.wait_until(lambda: counts.queued() == 2, "two windows")
+    assert sorted(count.content for count in counts.drain()) == [b"1", b"2"]
+
+
+def test_a_wrong_option_fails_when_the_job_is_built(flink, run_sql):
+    faults = {"tls.sever-name": "tls.server_name", "json.ignore-parse-error": "Unsupported", "framing": "framing"}
+    for option, words in faults.items():
+        text = table("a", "n INT", "https://localhost:1", "p", **{option: "x"}) + "INSERT INTO a SELECT * FROM a;"
+        start = len(flink.job_manager.process.log)
+        with pytest.raises(RestError):
+            run_sql(flink, text)
+        assert re.search(f"Caused by: .*{words}", flink.job_manager.process.log[start:])
+
+
+def test_unreadable_content_fails_the_job_by_its_uuid_unless_the_format_skips_it(flink, nifi, run_sql):
+    source, target = nifi.echo(), nifi.echo()
+    source.put([FlowFile(b"not json"), FlowFile(b'{"n":1}')])
+
+    job = run_sql(flink, copy_numbers(nifi, source, target), settings=NO_RESTART)
+
+    assert job.wait_for_end() == "FAILED"
+    assert re.search(r"cannot read FlowFile [0-9a-f-]{36} \(8 bytes\)", job.failures)
+    assert source.queued() == 2
+    job = run_sql(flink, copy_numbers(nifi, source, target, **{"json.ignore-parse-errors": "true"}))
+    job.wait_until(lambda: source.queued() == 0, "the port to drain")
+    assert {each.content for each in target.drain()} == {b'{"n":1}'}
+
+
+def test_an_unknown_port_fails_the_job_by_name(flink, nifi, tmp_path):
+    arguments = [nifi.url, "No Such Port", "EXACTLY_ONCE", tmp_path, tmp_path / "fail", 1000]
+    job = flink.run("ReadToFiles", arguments, settings=NO_RESTART)
+
+    assert job.wait_for_end() == "FAILED"
+    assert re.search(r'"No Such Port".*\[unknown_port\]', job.failures)
+
+
+def test_with_no_checkpoint_nifi_keeps_all_and_a_cancel_leaves_no_thread_and_no_hold(flink, secure_nifi, run_sql):
+    # This NiFi would keep a forgotten transaction for 30 seconds.
+    source, target, pem = secure_nifi.echo(), secure_nifi.echo(), secure_nifi.certificates
+    tls = {"tls.ca": pem.ca, "tls.cert": pem.client.cert, "tls.key": pem.client.key}
+    source.put([FlowFile(b'{"n":1}')] * 5)
+    target.input.stop()
+    text = table("a", "n INT", secure_nifi.url, source.output.name, **tls)
+    text += table("b", "n INT", secure_nifi.url, target.input.name, **tls) + "INSERT INTO b SELECT * FROM a;"
+    job = run_sql(flink, text, settings={"execution.checkpointing.interval": "1h"})
+    flink.task_manager.process.wait_for_log(f'Waiting at port "{target.input.name}".*port_stopped')
+    assert connector_threads(flink)
+
+    job.cancel()
+
+    assert len(source.drain()) == 5
+    wait_until(lambda: not connector_threads(flink), "the connector's threads to end", 5)
+    assert job.failures == ""
+
+
+def test_with_the_delivery_none_no_checkpoint_is_needed(flink, nifi, run_sql):
+    source, target = nifi.echo(), nifi.echo()
+    source.put([FlowFile(b'{"n":1}')])
+
+    text = copy_numbers(nifi, source, target, delivery="none")
+    job = run_sql(flink, text, settings={"execution.checkpointing.interval": "1h"})
+
+    job.wait_until(lambda: (source.queued(), target.queued()) == (0, 1), "the row to move")
+
+
+def test_the_source_warns_when_back_pressure_limits_it(flink, nifi, tmp_path):
+    echo = nifi.echo(back_pressure=200)
+    arguments = [nifi.url, echo.output.name, "AT_LEAST_ONCE", tmp_path, tmp_path / "fail", 100_000]
+    job = flink.run("ReadToFiles", arguments, settings={"execution.checkpointing.interval": "1500ms"})
+    warning = f'back pressure seems to limit port "{echo.output.name}" to about 200 FlowFiles'
+
+    def warned():
+        echo.put([FlowFile(b"1")] * 200)
+        return warning in flink.task_manager.process.log
+
+    job.wait_until(warned, "the warning", 60)
+
+
+def test_the_native_library_needs_only_glibc_2_34(programs):
+    (core,) = programs.build_dir.glob("flink/native/**/core.so")
+    dump = subprocess.run(["objdump", "-p", "-T", core], capture_output=True, text=True, check=True).stdout
+
+    assert {name.partition(".")[0] for name in re.findall(r"NEEDED\s+(lib\S+)", dump)} <= {"libc", "libm", "libgcc_s"}
+    assert max(map(int, re.findall(r"GLIBC_2\.(\d+)", dump))) <= 34
+    assert re.findall(r"\.text\s.*\s(\S+)$", dump, re.MULTILINE) == ["s2s_flink_register"]
