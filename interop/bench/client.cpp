@@ -52,6 +52,14 @@ Moved push(const s2s::Client& nifi, const std::string& port) {
     return {sender.committed(), sender.committed() * flow_file.content.size()};
 }
 
+Moved fill(const s2s::Client& nifi, const std::string& port) {
+    const s2s::FlowFile flow_file{.attributes = {{"source", "bench"}}, .content = noise(next_word<std::size_t>())};
+    auto sender = nifi.sender(port);
+    for (auto left = next_word<std::uint64_t>(); left > 0; --left) sender.submit(flow_file);
+    sender.flush();
+    return {sender.committed(), sender.committed() * flow_file.content.size()};
+}
+
 Moved pull(const s2s::Client& nifi, const std::string& port) {
     const auto queued = next_word<std::uint64_t>();
     const auto deadline = next_deadline();
@@ -105,6 +113,7 @@ s2s::Client open_client() {
 Moved move_data(const std::string& command, const s2s::Client& nifi) {
     const auto port = next_word<std::string>();
     if (command == "push") return push(nifi, port);
+    if (command == "fill") return fill(nifi, port);
     if (command == "pull") return pull(nifi, port);
     if (command == "push-large") return push_large(nifi, port);
     if (command == "pull-large") return pull_large(nifi, port);

@@ -14,9 +14,10 @@ from pathlib import Path
 
 from bench import markdown
 from bench.setting import announce
+from chaos import flink
 from chaos.round import WEIGHTS, Outcome, Round
 from chaos.traffic import EXACTLY_ONCE, TO_KAFKA, TO_NIFI
-from harness import Bridge, KafkaServer, NiFiServer, Programs, namespace
+from harness import Bridge, KafkaServer, NiFiServer, Programs, Tuning, namespace
 from harness.entry import run_until_interrupted
 from harness.pool import SHORT_TTL
 
@@ -51,14 +52,29 @@ def report(outcome: Outcome) -> str:
     return f"{markdown.table(title, ('Route', 'Missing', 'Repeated', 'Reordered'), rows)}\n\n{faults}."
 
 
+def run_flink(count: int) -> None:
+    with (
+        tempfile.TemporaryDirectory(prefix="s2s-chaos-") as folder,
+        NiFiServer(Path(folder, "nifi"), transaction_ttl=SHORT_TTL, tuning=Tuning.THROUGHPUT) as nifi,
+    ):
+        table, broken = flink.run_long_round(Path(folder), nifi, count)
+    print(table)
+    if broken:
+        sys.exit(f"Failed: {'; '.join(broken)}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="make chaos ARGS=", description=__doc__)
     parser.add_argument("--records", type=int, default=1_000_000, help="the least for each route")
     parser.add_argument("--faults", type=int, default=sum(WEIGHTS.values()), help="about how many")
     parser.add_argument("--seed", type=int, default=random.getrandbits(32), help="for the choice of faults")
+    parser.add_argument("--flink", type=int, metavar="COUNT", help="put the Flink connector through its round instead")
     options = parser.parse_args()
     if not namespace.is_isolated():
         parser.error("NiFi would listen on every interface. Run: make chaos")
+    if options.flink:
+        run_flink(options.flink)
+        return
     faults = Counter({kind: max(1, each * options.faults // sum(WEIGHTS.values())) for kind, each in WEIGHTS.items()})
 
     folder, started = Path(tempfile.mkdtemp(prefix="s2s-chaos-")), time.monotonic()

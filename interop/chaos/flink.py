@@ -3,9 +3,12 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
-from harness import FlowFile, NiFi, wait_until
+from bench import markdown
+from bench.setting import announce
+from harness import FLINK_1, FLINK_2, FlowFile, NiFi, wait_until
 from harness.accounting import Tally, tally
 from harness.flink import Flink, Job
 
@@ -13,12 +16,15 @@ from harness.flink import Flink, Job
 _SHORTEST_SECONDS = 12
 _HIGHEST_RATE = 10_000
 _PATIENCE = 600
+_AT_LEAST_ONCE = "AT_LEAST_ONCE"
 
 
 def read_through_failures(flink: Flink, nifi: NiFi, folder: Path, count: int, delivery: str = "EXACTLY_ONCE") -> Tally:
     echo, output, request = nifi.echo(), folder / "output", folder / "fail"
     echo.put(FlowFile(b"%d" % number) for number in range(count))
-    arguments = [nifi.url, echo.output.name, delivery, output, request, _rate(count)]
+    readers = 4 if delivery == _AT_LEAST_ONCE else 1
+    arguments = [nifi.url, echo.output.name, delivery, output, request, _rate(count) // readers]
+    output.mkdir(parents=True)
 
     def start(parallelism: int, savepoint: str | None) -> Job:
         return flink.run("ReadToFiles", arguments, parallelism=parallelism, savepoint=savepoint)
@@ -38,16 +44,17 @@ def write_through_failures(flink: Flink, nifi: NiFi, folder: Path, count: int) -
     distinct: set[int] = set()
     ended = threading.Event()
 
-    def take() -> None:
-        taken = [int(flow_file.content) for flow_file in echo.drain()]
+    def take() -> bool:
+        taken = [int(flow_file.content) for flow_file in echo.take_batch()]
         numbers.extend(taken)
         distinct.update(taken)
+        return bool(taken)
 
     def take_once_full() -> None:
         log = f'Waiting at port "{echo.input.name}".*destination_full'
         flink.task_manager.process.wait_for_log(log, 120)
-        while not ended.wait(0.05):
-            take()
+        while take() or not ended.wait(0.05):
+            pass
 
     def start(parallelism: int, savepoint: str | None) -> Job:
         return flink.run("WriteNumbers", arguments, parallelism=parallelism, savepoint=savepoint)
@@ -61,8 +68,30 @@ def write_through_failures(flink: Flink, nifi: NiFi, folder: Path, count: int) -
         finally:
             ended.set()
         taking.result()
-    take()
+    while take():
+        pass
     return tally(count, ((0, number) for number in numbers))
+
+
+def run_long_round(folder: Path, nifi: NiFi, count: int) -> tuple[str, list[str]]:
+    """Markdown, and the promises that were broken."""
+    rows, broken = [], []
+    for release in (FLINK_2, FLINK_1):
+        home = folder / f"flink-{release.version}"
+        with Flink(home, release, in_lib=release == FLINK_1) as flink:
+            jobs = {
+                "Source, exactly once": partial(read_through_failures, flink, nifi, home / "a", count),
+                "Source, at least once": partial(read_through_failures, flink, nifi, home / "b", count, _AT_LEAST_ONCE),
+                "Sink": partial(write_through_failures, flink, nifi, home, count),
+            }
+            for name, job in jobs.items():
+                announce(f"Flink {release.version}: {name}")
+                outcome = job()
+                rows.append([release.version, name, f"{outcome.missing:,}", f"{outcome.repeated:,}"])
+                if outcome.missing or (outcome.repeated and "exactly" in name):
+                    broken.append(f"{name} on Flink {release.version}")
+                nifi.remove_flows()
+    return markdown.table(f"{count:,} FlowFiles through Flink", ("Flink", "Job", "Missing", "Repeated"), rows), broken
 
 
 def _rate(count: int) -> int:

@@ -110,6 +110,10 @@ class Echo:
                 taken += batch
         return taken
 
+    def take_batch(self) -> list[FlowFile]:
+        """One transaction. Unlike `drain`, it returns while a sender keeps up with it."""
+        return self._pull(self.rest, _BATCH)
+
     def drop_queued(self) -> None:
         """Empties the queue, but for what an open transaction holds."""
         if self.queued():

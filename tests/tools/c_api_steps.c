@@ -67,6 +67,8 @@ static void receive_batch(void) {
         putchar('\n');
     }
     tell(commit);
+    s2s_batch_clear(batch);
+    if (s2s_batch_count(batch) + s2s_batch_buffer(batch).size > 0) abort();
     s2s_batch_free(batch);
 }
 
