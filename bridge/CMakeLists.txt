@@ -1,10 +1,13 @@
+find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json)
 find_package(CLI11 REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 find_package(yaml-cpp REQUIRED)
 
 add_library(s2s_bridge_config STATIC
     src/config/clusters.cpp
+    src/config/feeds.cpp
     src/config/guarantees.cpp
+    src/config/inputs.cpp
     src/config/kafka_readers.cpp
     src/config/load.cpp
     src/config/options.cpp
@@ -12,6 +15,7 @@ add_library(s2s_bridge_config STATIC
     src/config/readers.cpp
     src/config/report.cpp
     src/config/routes.cpp
+    src/config/schema.cpp
     src/config/section.cpp
     src/config/surroundings.cpp
     src/config/value.cpp
@@ -22,7 +26,7 @@ target_include_directories(s2s_bridge_config PUBLIC src)
 # yaml-cpp 0.8 gave its target a namespace.
 target_link_libraries(s2s_bridge_config
     PUBLIC s2s::kafka s2s::core
-    PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+    PRIVATE Boost::json $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 
 add_library(s2s_bridge_doctor STATIC
     src/doctor/doctor.cpp
@@ -37,11 +41,14 @@ add_library(s2s_bridge_doctor STATIC
 )
 target_link_libraries(s2s_bridge_doctor PUBLIC s2s_bridge_config PRIVATE OpenSSL::Crypto ${CMAKE_DL_LIBS})
 
+add_subdirectory(src/admin)
 add_subdirectory(src/letters)
+add_subdirectory(src/provision)
 add_subdirectory(src/run)
 
 add_executable(s2s-bridge src/main.cpp)
-target_link_libraries(s2s-bridge PRIVATE s2s_bridge_config s2s_bridge_doctor s2s_bridge_letters s2s_bridge_run CLI11::CLI11)
+target_link_libraries(s2s-bridge PRIVATE
+    s2s_bridge_doctor s2s_bridge_letters s2s_bridge_provision s2s_bridge_run CLI11::CLI11)
 
 # librdkafka allocates for every header, and frees on another thread, which glibc's malloc is slow at.
 # The sanitizers bring an allocator of their own.

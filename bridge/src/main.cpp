@@ -1,7 +1,10 @@
+#include "admin/admin.hpp"
 #include "config/load.hpp"
+#include "config/schema.hpp"
 #include "doctor/doctor.hpp"
 #include "doctor/server_checks.hpp"
 #include "letters/commands.hpp"
+#include "provision/provision.hpp"
 #include "run/run.hpp"
 
 #include <s2s/context.hpp>
@@ -27,6 +30,21 @@ int report_sound(const std::string& file, const s2s::bridge::Config& config) {
     return 0;
 }
 
+void add_options(CLI::App& command, s2s::bridge::ProvisionOptions& options) {
+    command.add_flag("--apply", options.apply, "Make it, and not only show it");
+    command.add_option("--partitions", options.partitions, "Of new topics, in place of the broker's default")
+        ->check(CLI::PositiveNumber);
+    command.add_option("--replicas", options.replicas, "Likewise")->check(CLI::PositiveNumber);
+    auto* cert = command.add_option("--admin-cert", options.admin.tls.cert, "Change NiFi as this PEM certificate");
+    cert->needs(command.add_option("--admin-key", options.admin.tls.key, "Its key")->needs(cert));
+    command.add_option("--admin-user", options.admin.user, "Or as this user, whose password is in S2S_ADMIN_PASSWORD")
+        ->excludes(cert)
+        ->each([&](const std::string&) {
+            if (const char* password = std::getenv("S2S_ADMIN_PASSWORD")) options.admin.password = password;
+        });
+    command.add_option("--identity", options.identity, "The bridge's name in NiFi, if not its certificate's or user's");
+}
+
 int run_command(int argc, char** argv) {
     CLI::App app{"Moves data between NiFi ports and Kafka topics.", "s2s-bridge"};
     app.set_version_flag("--version",
@@ -41,9 +59,20 @@ int run_command(int argc, char** argv) {
         command->add_option("FILE", file, "The YAML config")->required();
         return command;
     };
-    const auto* run = add_command("run", "Run the routes until SIGTERM or SIGINT");
-    const auto* check = add_command("check", "List every fault of a config, without connecting");
+    s2s::bridge::Inputs inputs;
+    bool watch = false;
+    bool as_json = false;
+    s2s::bridge::ProvisionOptions provisioning;
+    auto* run = add_command("run", "Run the routes until SIGTERM or SIGINT. SIGHUP reloads the config");
+    run->add_flag("--watch", watch, "Reload whenever the config, a feed, a secret or a certificate changes");
+    auto* check = add_command("check", "List every fault of a config, without connecting");
+    check->add_flag("--no-secrets", inputs.no_secrets, "Need no variable, secret or certificate");
     add_command("doctor", "Find out whether the servers will let the routes run, without moving data");
+    auto* status = add_command("status", "Show the state of each route of the running bridge");
+    status->add_flag("--json", as_json, "As /api/status gives it");
+    auto* provision = add_command("provision", "Show the topics, ports and policies that the routes lack, or make them");
+    add_options(*provision, provisioning);
+    const auto* schema = app.add_subcommand("schema", "Print a JSON Schema of the config, for editors");
     s2s::bridge::LetterCommands letters{
         *add_command("dead-letters", "List, show or replay the records that could not be delivered"),
         *add_command("skip", "Move a running route past the record that it is held at")};
@@ -53,13 +82,21 @@ int run_command(int argc, char** argv) {
         return app.exit(error) == 0 ? 0 : exit_bad_config;
     }
 
-    const auto [config, remarks] = s2s::bridge::load_config(file);
-    std::cerr << remarks;
-    if (!config) return exit_bad_config;
-    if (check->parsed()) return report_sound(file, *config);
-    if (letters.parsed()) return letters.run(*config);
-    if (run->parsed()) return s2s::bridge::run(*config);
-    return s2s::bridge::doctor(*config, std::cout) ? 0 : exit_failure;
+    if (schema->parsed()) return (std::cout << s2s::bridge::config_schema()).flush() ? 0 : exit_failure;
+
+    // Whoever is on call need not be able to read the secrets.
+    inputs.no_secrets = inputs.no_secrets || status->parsed();
+    auto loaded = s2s::bridge::load_config(file, inputs);
+    if (!loaded.config || !(run->parsed() || status->parsed())) std::cerr << loaded.remarks;
+    if (!loaded.config) return exit_bad_config;
+    if (run->parsed()) return s2s::bridge::run(file, std::move(loaded), std::move(inputs), watch);
+    const auto& config = *loaded.config;
+    if (status->parsed()) return s2s::bridge::print_status(config, as_json, std::cout) ? 0 : exit_failure;
+    if (letters.parsed()) return letters.run(config);
+    if (check->parsed()) return config.broken_feeds.empty() ? report_sound(file, config) : exit_bad_config;
+    const bool well = provision->parsed() ? s2s::bridge::provision(config, provisioning, std::cout)
+                                          : s2s::bridge::doctor(config, std::cout);
+    return well && config.broken_feeds.empty() ? 0 : exit_failure;
 }
 
 }  // namespace

@@ -13,6 +13,7 @@ add_library(s2s_kafka STATIC
     src/handle.cpp
     src/journal.cpp
     src/letter_topic.cpp
+    src/lookout.cpp
     src/mapping.cpp
     src/partition.cpp
     src/producer.cpp

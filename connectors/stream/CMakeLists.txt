@@ -14,6 +14,7 @@ add_library(s2s_stream STATIC
     src/letter.cpp
     src/letter_folder.cpp
     src/mailbox.cpp
+    src/meter.cpp
     src/name_pattern.cpp
     src/outbox.cpp
     src/route.cpp

@@ -10,7 +10,7 @@ from bench import markdown
 from bench.clients import start_library
 from bench.markdown import figure
 from bench.setting import KIB, TRANSPORTS, Setting, announce, expect_count
-from harness import FLINK_2, Flink, Tuning, java_client
+from harness import FLINK_2, Flink, Tuning, java_client, wait_until
 
 _OURS = "s2s"
 _TARGETS = {"source": 1, "sink": 20}
@@ -56,7 +56,8 @@ def _rate(setting: Setting, flink: Flink, jar: str, way: str, contender: str) ->
     port = echo.output if way == "source" else echo.input
     arguments = [way, contender, setting.nifi.url, port.name, count, clock]
     job = flink.run("FlinkJobs", arguments, jar=jar, settings={"execution.checkpointing.interval": "1s"})
-    first, last = job.wait_until(lambda: clock.exists() and clock.read_text(), "every record", 600).split()
+    # Asking Flink how the job is would take the cores from it.
+    first, last = wait_until(lambda: clock.read_text(), "every record", 600, ignoring=(FileNotFoundError,)).split()
     left = 0 if way == "source" else count
     job.wait_until(lambda: echo.queued() == left, "NiFi to commit")
     end = int(last) / 1000 if way == "source" else time.time()

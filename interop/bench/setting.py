@@ -38,7 +38,7 @@ FULL = Scale(
     bridge_records=150_000,
     idle_seconds=10,
     crowd=5000,
-    flink_records=200_000,
+    flink_records=100_000,
 )
 TINY = Scale(
     loads=(Load(KIB, 10),),

@@ -73,7 +73,9 @@ def test_sql_reads_and_writes_rows_and_attributes_over_tls(any_flink, secure_nif
     pem = {"tls.ca": certificates.ca, "tls.cert": certificates.client.cert, "tls.key": certificates.client.key}
     login = {"tls.ca": certificates.ca, "user": secure_nifi.user, "password": secure_nifi.password}
     lines = {"framing": "lines", "compression": "true", "connect-timeout": "10 secs"}
-    columns = "id INT, city STRING, attributes MAP<STRING, STRING> METADATA, site STRING METADATA FROM 'attributes.site'"
+    columns = (
+        "id INT, city STRING, attributes MAP<STRING, STRING> METADATA, site STRING METADATA FROM 'attributes.site'"
+    )
     content = '\ufeff{"id":1,"city":"Köln"}\r\n\r\n{"id":2,"city":"Nîmes"}\r\n'
     source.put([FlowFile(content.encode(), {"site": "nörd 🌍", "kept": "yes"})])
 
@@ -134,6 +136,23 @@ def test_event_time_moves_on_past_readers_that_have_nothing(any_flink, nifi):
 
     job.wait_until(lambda: counts.queued() == 2, "two windows")
     assert sorted(count.content for count in counts.drain()) == [b"1", b"2"]
+
+
+@on_both
+def test_sql_windows_fire_after_the_source_has_been_idle(any_flink, nifi, run_sql):
+    source, counts = nifi.echo(), nifi.echo()
+    columns = "ms BIGINT, t AS TO_TIMESTAMP_LTZ(ms, 3), WATERMARK FOR t AS t"
+    job = run_sql(
+        any_flink,
+        table("a", columns, nifi.url, source.output.name, **{"idle-timeout": "1 ms"})
+        + table("b", "n BIGINT", nifi.url, counts.input.name)
+        + "INSERT INTO b SELECT COUNT(*) FROM a GROUP BY TUMBLE(t, INTERVAL '1' SECOND);",
+    )
+    job.wait_until(lambda: job.checkpoints()["completed"] >= 2, "the source to be idle for a while")
+
+    source.put(FlowFile(b'{"ms":%d}' % time) for time in (100, 200, 5000))
+
+    assert [each.content for each in job.wait_until(counts.drain, "a window", 30)] == [b'{"n":2}']
 
 
 def test_a_wrong_option_fails_when_the_job_is_built(flink, run_sql):

@@ -19,6 +19,7 @@ target_sources(s2s_objects PRIVATE
     client/router.cpp
     client/site_handle.cpp
     client/site_state.cpp
+    data/base64.cpp
     data/batch.cpp
     data/budget.cpp
     data/error.cpp
@@ -66,6 +67,8 @@ target_sources(s2s_objects PRIVATE
     settings/settings.cpp
     settings/small_file.cpp
     settings/units.cpp
+    web/web_client.cpp
+    web/web_server.cpp
     wire/checksum.cpp
     wire/compression.cpp
     wire/http_parser.cpp

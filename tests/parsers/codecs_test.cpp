@@ -1,7 +1,7 @@
 #include <s2s/core/units.hpp>
 #include <s2s/stream/letter.hpp>
 
-#include "framing/base64.hpp"
+#include <s2s/core/base64.hpp>
 #include "kafka/src/bookmark.hpp"
 #include "kafka/src/chunk.hpp"
 #include "stream/src/ledger_note.hpp"
@@ -112,7 +112,7 @@ TEST(CodecProperty, FramingsWithAttributes) {
 TEST(CodecProperty, Base64) {
     EXPECT_TRUE(always([](Dice& dice) {
         const auto bytes = dice.bytes();
-        return cli::from_base64(cli::to_base64(bytes)) == bytes;
+        return core::from_base64(core::to_base64(bytes)) == bytes;
     }));
 }
 

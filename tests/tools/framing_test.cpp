@@ -1,5 +1,5 @@
 #include "framing/framing.hpp"
-#include "framing/base64.hpp"
+#include <s2s/core/base64.hpp>
 #include "scratch_folder.hpp"
 
 #include <s2s/batch.hpp>
@@ -190,12 +190,12 @@ TEST(Framing, EachFaultNamesItsPlaceAndCause) {
 }
 
 TEST(Framing, Base64IsStrict) {
-    EXPECT_EQ(from_base64(""), "");
-    EXPECT_EQ(from_base64("YQ=="), "a");
-    EXPECT_EQ(from_base64("YWI="), "ab");
-    EXPECT_EQ(from_base64("+/+/"), "\xFB\xFF\xBF");
+    EXPECT_EQ(core::from_base64(""), "");
+    EXPECT_EQ(core::from_base64("YQ=="), "a");
+    EXPECT_EQ(core::from_base64("YWI="), "ab");
+    EXPECT_EQ(core::from_base64("+/+/"), "\xFB\xFF\xBF");
     for (const auto* bad : {"YQ", "YQ==YQ==", "Y===", "YWJj----", "    YWJj", "YW\nj", "-_-_"}) {
-        EXPECT_EQ(from_base64(bad), std::nullopt) << bad;
+        EXPECT_EQ(core::from_base64(bad), std::nullopt) << bad;
     }
 }
 

@@ -12,7 +12,6 @@ add_library(s2s_commands STATIC
     interrupt.cpp
     retry.cpp
     serve.cpp
-    framing/base64.cpp
     framing/flowfile_v3.cpp
     framing/framing.cpp
     framing/json.cpp

@@ -54,7 +54,7 @@ void read_settings(const Value& cluster, const Section& section, Draft& draft, c
             cluster.named(name).fault(message);
         }
     }
-    if (!all_read || !faults.empty()) return;
+    if (!all_read || !faults.empty() || cluster.surroundings().inputs().no_secrets) return;
     try {
         load(options);
     } catch (const Error& error) {
@@ -112,22 +112,25 @@ void read_kafka(const Value& cluster, const Section& section, Draft& draft) {
     const auto* properties = section.find("properties");
     if (!sound || properties == nullptr) return;
     const auto entries = properties->keyword_entries();
-    if (!check_turned_on(entries)) return;
+    if (!check_turned_on(entries) || cluster.surroundings().inputs().no_secrets) return;
     if (const auto why = why_unusable(draft.kafka)) {
         blame(*properties, entries, "librdkafka says: " + *why + ". Correct that property or its file.");
     }
 }
 
 template <class Cluster, class Read>
-void read_clusters(const Value& value, Scope scope, Cluster& current, std::vector<Cluster>& clusters, Read read) {
+void read_clusters(const Value& value, Scope scope, Draft& draft, Cluster& current, std::vector<Cluster>& clusters,
+ Read read) {
     value.attempt([&] {
         const auto items = value.items();
         if (items.size() > max_clusters)
             refuse("has more than " + std::to_string(max_clusters) + " clusters. Use fewer.");
         for (const auto& item : items) {
             current = {};
+            draft.digest = 0;
             const Section section{item, scope};
             read(item, section);
+            current.digest = draft.digest;
             const bool repeated = std::ranges::count(clusters, current.name, &Cluster::name) > 0;
             if (repeated && !current.name.empty()) {
                 section.find("name")->fault("an earlier cluster has this name. Choose another.");
@@ -142,18 +145,20 @@ void read_clusters(const Value& value, Scope scope, Cluster& current, std::vecto
 }  // namespace
 
 void read_nifi_clusters(const Value& value, Draft& draft) {
-    read_clusters(value, Scope::nifi, draft.nifi, draft.config.nifi, [&](const Value& cluster, const Section& section) {
+    read_clusters(value, Scope::nifi, draft, draft.nifi, draft.config.nifi, [&](const Value& cluster, const Section& section) {
         read_settings(cluster, section, draft, draft.nifi.client,
                       [](const auto& options) { const Client client{options}; });
     });
 }
 
 void read_server(const Value& value, Draft& draft) {
+    draft.digest = 0;
     read_settings(value, {value, Scope::server}, draft, draft.server, core::check_tls_files);
+    draft.config.server_digest = draft.digest;
 }
 
 void read_kafka_clusters(const Value& value, Draft& draft) {
-    read_clusters(value, Scope::kafka, draft.kafka, draft.config.kafka,
+    read_clusters(value, Scope::kafka, draft, draft.kafka, draft.config.kafka,
                   [&](const Value& cluster, const Section& section) { read_kafka(cluster, section, draft); });
 }
 

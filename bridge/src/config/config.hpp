@@ -1,5 +1,6 @@
 #pragma once
 
+#include <s2s/context.hpp>
 #include <s2s/kafka/options.hpp>
 #include <s2s/options.hpp>
 #include <s2s/server_options.hpp>
@@ -13,12 +14,18 @@
 #include <vector>
 
 // A config file that has passed `check`: defaults are applied, variables are expanded, and paths are absolute.
+// A `digest` stands for all that a part was read from, its secrets and certificates too.
 
 namespace s2s::bridge {
 
 struct NiFiCluster {
     std::string name{};  ///< Empty for the default cluster.
     ClientOptions client{};
+    std::size_t digest = 0;
+};
+
+struct KafkaCluster : kafka::ClusterOptions {
+    std::size_t digest = 0;
 };
 
 struct PortToTopic {
@@ -47,20 +54,44 @@ struct Route {
     std::optional<ServerPort> listen{};  ///< A port of our own, in place of `nifi` and `port`.
     Delivery delivery = Delivery::at_least_once;
     DeadLetter dead_letter{};
+    bool paused = false;
+    std::optional<std::chrono::milliseconds> silent_after = std::chrono::minutes{15};
+    std::size_t digest = 0;  ///< Without its clusters', and without `paused` and `silent_after`.
 };
 
 inline bool reads_kafka(const Route& route) {
     return std::holds_alternative<TopicToPort>(route.direction);
 }
 
+struct BrokenFeed {
+    std::string file{};
+    std::string remarks{};
+    bool runs_on = false;  ///< The config has its routes as they were when it was last sound.
+};
+
+struct AdminOptions {
+    std::string bind = "127.0.0.1:9464";  ///< Empty for none.
+    bool is_default = true;
+};
+
+struct LogOptions {
+    bool json = false;
+    LogLevel level = LogLevel::info;
+};
+
 struct Config {
     std::string name = "bridge";
     std::vector<NiFiCluster> nifi{};
-    std::vector<kafka::ClusterOptions> kafka{};
-    std::optional<ServerOptions> server{};         ///< Set if a route listens.
+    std::vector<KafkaCluster> kafka{};
+    std::optional<ServerOptions> server{};         ///< Set if a route listens, or a feed may.
+    std::size_t server_digest = 0;
     std::uint64_t memory = 48U << 20U;             ///< One budget for all routes.
     std::chrono::milliseconds drain_time{20'000};  ///< How long a stop waits for what is under way.
-    std::vector<Route> routes{};                   ///< At least one, in the order of the file.
+    std::vector<Route> routes{};                   ///< In the order of the files.
+    bool has_feeds = false;
+    std::vector<BrokenFeed> broken_feeds{};
+    AdminOptions admin{};
+    LogOptions log{};
 };
 
 }  // namespace s2s::bridge

@@ -16,6 +16,12 @@ bool carries_topic(const Route& route, const std::string& topic) {
     return std::get<PortToTopic>(route.direction).sink.topic.fixed() == topic;
 }
 
+bool may_reach_any_topic(const Route& route) {
+    const auto* reading = std::get_if<TopicToPort>(&route.direction);
+    if (reading == nullptr) return !std::get<PortToTopic>(route.direction).sink.topic.fixed();
+    return !std::ranges::all_of(as_patterns(reading->source.topics), &stream::NamePattern::is_literal);
+}
+
 std::optional<std::string> why_not_kept(const Route& route) {
     if (route.delivery == Delivery::at_least_once) return std::nullopt;
     if (std::holds_alternative<TopicToPort>(route.direction)) {
@@ -48,7 +54,9 @@ Delivery read_delivery(const Value& value) {
 std::string read_folder(const Value& value) {
     auto folder = value.path();
     std::error_code unknown;
-    if (!std::filesystem::is_directory(folder, unknown)) refuse(value.as_written() + " is not a folder. Name one.");
+    if (!value.surroundings().inputs().no_secrets && !std::filesystem::is_directory(folder, unknown)) {
+        refuse(value.as_written() + " is not a folder. Name one.");
+    }
     return folder;
 }
 
@@ -80,6 +88,9 @@ void reserve_own_topics(Config& config) {
             const stream::NamePattern dead{other.dead_letter.topic};
             if (other.kafka != route.kafka || dead.text().empty() || std::ranges::count(reserved, dead) > 0) continue;
             reserved.push_back(dead);
+        }
+        if (may_reach_any_topic(route)) {
+            for (const auto& topic : reserved) route.digest += std::hash<std::string>{}(topic.text());
         }
         if (auto* reading = std::get_if<TopicToPort>(&route.direction)) {
             reading->source.reserved = std::move(reserved);

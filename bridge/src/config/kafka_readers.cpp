@@ -73,7 +73,7 @@ std::string read_property(const Value& property) {
     if (property.key().starts_with("sasl.mechanism")) {
         return read_choice(property, {"PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "GSSAPI", "OAUTHBEARER"});
     }
-    return names_a_file(property) ? property.path() : property.secret();
+    return names_a_file(property) ? property.path_read_once() : property.secret();
 }
 
 }  // namespace

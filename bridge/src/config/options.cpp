@@ -7,7 +7,9 @@
 
 #include <s2s/core/host.hpp>
 #include <s2s/core/settings.hpp>
+#include <s2s/core/text.hpp>
 #include <s2s/core/units.hpp>
+#include <s2s/core/web.hpp>
 
 #include <array>
 #include <vector>
@@ -16,6 +18,19 @@ namespace s2s::bridge {
 namespace {
 
 using enum Direction;
+
+LogLevel read_log_level(const Value& value) {
+    const auto level = read_choice(value, {"debug", "info", "warning"});
+    if (level == "debug") return LogLevel::debug;
+    return level == "info" ? LogLevel::info : LogLevel::warning;
+}
+
+std::optional<std::chrono::milliseconds> read_duration_or_never(const Value& value) {
+    if (core::equals_ignoring_case(value.text(), "never")) return std::nullopt;
+    const auto duration = core::parse_duration(value.text());
+    if (duration < std::chrono::seconds{1}) refuse("must be at least 1s. To turn it off, write never.");
+    return duration;
+}
 
 std::vector<Option> own_options() {
     const Config preset;
@@ -31,6 +46,16 @@ std::vector<Option> own_options() {
         {Scope::top, "drain_time", Kind::duration, "How long a stop waits for what is under way",
          core::format_duration(preset.drain_time),
          [](Draft& draft, const Value& value) { draft.config.drain_time = read_duration(value); }},
+        {Scope::top, "admin.bind", Kind::text, "IP address and port of the status page and the metrics", preset.admin.bind,
+         [](Draft& draft, const Value& value) {
+             draft.config.admin = {.bind = value.text(), .is_default = false};
+             core::local_url_of(draft.config.admin.bind);
+         }},
+        {Scope::top, "log.format", Kind::text, "text or json", "text",
+         [](Draft& draft, const Value& value) { draft.config.log.json = read_choice(value, {"text", "json"}) == "json"; }},
+        {Scope::top, "log.level", Kind::text, "debug, info or warning", "info",
+         [](Draft& draft, const Value& value) { draft.config.log.level = read_log_level(value); }},
+        {Scope::top, "include", Kind::list, "Folders of files with more routes, or patterns such as feeds/*.yaml"},
         {Scope::top, "defaults", Kind::section, "Keys for each route that does not have its own"},
         {Scope::top, "routes", Kind::section, "The routes, by name"},
 
@@ -96,6 +121,11 @@ std::vector<Option> own_options() {
          [](Draft& draft, const Value& value) { draft.route.dead_letter.topic = read_one_topic(value); }},
         {Scope::route, "dead_letter.folder", Kind::path, "The folder for them, in place of a topic", "",
          [](Draft& draft, const Value& value) { draft.route.dead_letter.folder = read_folder(value); }},
+        {Scope::route, "paused", Kind::flag, "Move nothing, and leave the group or the port", "false",
+         [](Draft& draft, const Value& value) { draft.route.paused = core::parse_flag(value.text()); }},
+        {Scope::route, "silent_after", Kind::duration, "Flag the route when it has had no record for this long, or never",
+         core::format_duration(*Route{}.silent_after),
+         [](Draft& draft, const Value& value) { draft.route.silent_after = read_duration_or_never(value); }},
     };
 }
 
@@ -118,7 +148,8 @@ Kind kind_of(core::SettingKind kind) {
 std::string as_setting(const Value& value, Kind kind) {
     switch (kind) {
         case Kind::secret: return value.secret();
-        case Kind::path: return value.path();
+        // The library reads a token again by itself.
+        case Kind::path: return value.key() == "token_file" ? value.path() : value.path_read_once();
         case Kind::list: return with_commas(read_texts(value));
         case Kind::map: return with_commas(read_pairs(value));
         default: return value.text();

@@ -36,12 +36,13 @@ enum class Direction { either, port_to_topic, topic_to_port };
 struct Draft {
     Config config{};
     NiFiCluster nifi{};
-    kafka::ClusterOptions kafka{};
+    KafkaCluster kafka{};
     ServerOptions server{};
     Route route{};
     ServerPort listen{};
     kafka::SourceOptions source{};
     kafka::SinkOptions sink{};
+    std::size_t digest = 0;  ///< Of the settings that were applied since it was cleared, in any order.
 };
 
 struct Option {

@@ -30,6 +30,8 @@ public:
     /// Drops later remarks on this line, as they would only follow from the one that was made.
     void close_line(int line) { closed_lines_.push_back(line); }
 
+    [[nodiscard]] const std::string& file() const noexcept { return file_; }
+
     /// Every call of `fault` counts, so a caller can tell whether what it just read is sound.
     [[nodiscard]] std::size_t fault_count() const noexcept { return fault_count_; }
 

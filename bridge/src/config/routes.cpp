@@ -72,140 +72,122 @@ bool suits(const Option& option, Direction direction) {
     return option.direction == Direction::either || option.direction == direction;
 }
 
-class RouteReader {
-public:
-    RouteReader(Draft& draft, const Value* defaults) : draft_{draft} {
-        if (defaults == nullptr) return;
-        const Section section{*defaults, Scope::route};
-        for (const auto& setting : section.settings()) {
-            if (const auto head = head_of(setting.option->name); head == "from" || head == "to") {
-                setting.value.fault_at_key("cannot be a default. Write it in each route.");
-            } else if (setting.apply_to(draft_)) {
-                defaults_.push_back(setting);
-            }
-        }
-    }
-
-    void read(const Value& route) {
-        draft_.route = {.name = route.key()};
-        draft_.source = {.group = "s2s." + draft_.config.name + "." + route.key()};
-        draft_.sink = {};
-        draft_.listen = {};
-        route.attempt([&] { check_name(route.key(), "this"); });
-        const Section section{route, Scope::route};
-        needs_.nifi = needs_.nifi || section.has("from.port") || section.has("to.port");
-        needs_.server = needs_.server || section.has("from.listen") || section.has("to.listen");
-        const auto direction = find_direction(route, section);
-        if (!direction) {
-            section.apply_to(draft_);
-            return;
-        }
-        const bool has_clusters = find_clusters(section, *direction);
-        apply(section, *direction);
-        own_ports_.read(section, *direction, draft_);
-        if (*direction == Direction::port_to_topic) {
-            check_allow(section);
-            if (has_clusters && !draft_.route.listen) claim_port(*section.find("from.port"));
-            draft_.route.direction = PortToTopic{draft_.sink};
-        } else {
-            if (has_clusters) claim_group(section.has("group") ? *section.find("group") : route);
-            draft_.route.direction = TopicToPort{draft_.source};
-        }
-        check_guarantees(route, section, draft_.route);
-        draft_.config.routes.push_back(draft_.route);
-    }
-
-    [[nodiscard]] Needs needs() const noexcept { return needs_; }
-
-private:
-    /// Who reads what: a route's name, by the cluster's address and the port or group.
-    using Claims = std::map<std::pair<std::string, std::string>, std::string>;
-
-    bool find_clusters(const Section& section, Direction direction) {
-        const std::string port_end = direction == Direction::port_to_topic ? "from" : "to";
-        const std::string topic_end = direction == Direction::port_to_topic ? "to" : "from";
-        const auto& config = draft_.config;
-        const auto* port = section.find(port_end + ".port");
-        std::optional<std::size_t> nifi;
-        if (port != nullptr) nifi = find_cluster(config.nifi, "nifi", section.find(port_end + ".nifi"), *port);
-        const auto kafka = find_cluster(config.kafka, "kafka", section.find(topic_end + ".kafka"),
-                                        *section.find(topic_end + ".topic"));
-        if (!kafka) return false;
-        draft_.route.kafka = *kafka;
-        if (!nifi) return port == nullptr;
-        draft_.route.nifi = *nifi;
-        draft_.route.batch = config.nifi[*nifi].client.batch;
-        return true;
-    }
-
-    void apply(const Section& section, Direction direction) {
-        for (const auto& setting : defaults_) {
-            if (suits(*setting.option, direction) && !section.has(head_of(setting.option->name)))
-                setting.apply_to(draft_);
-        }
-        for (const auto& setting : section.settings()) {
-            if (suits(*setting.option, direction)) {
-                setting.apply_to(draft_);
-            } else {
-                setting.value.fault_at_key(direction == Direction::port_to_topic
-                                               ? "is for routes from a topic to a port. Remove it."
-                                               : "is for routes from a port to a topic. Remove it.");
-            }
-        }
-    }
-
-    void check_allow(const Section& section) const {
-        const auto topic = draft_.sink.topic.fixed();
-        if (!topic && section.lacks("to.allow")) {
-            section.find("to.topic")
-                ->fault(
-                    "is computed from an attribute, so add \"allow\" beside it, with the topics that it may be. "
-                    "For an environment variable, write ${env:NAME}.");
-        } else if (!topic.value_or("").empty() && section.has("to.allow")) {
-            section.find("to.allow")->warn("has no effect, as the topic is not computed. Remove it.");
-        }
-    }
-
-    void claim_port(const Value& port) {
-        const auto& route = draft_.route;
-        if (route.port.empty()) return;
-        const auto [first, added] =
-            ports_.try_emplace({draft_.config.nifi[route.nifi].client.url, route.port}, route.name);
-        if (added) return;
-        port.fault("route " + core::in_quotes(first->second) + " reads this port too, so each would get only a part " +
-                   "of the data. Give each its own port in NiFi.");
-    }
-
-    void claim_group(const Value& place) {
-        const auto& brokers = draft_.config.kafka[draft_.route.kafka].brokers;
-        const auto [first, added] = groups_.try_emplace({brokers, draft_.source.group}, draft_.route.name);
-        if (added) return;
-        place.fault("route " + core::in_quotes(first->second) + " is in the same group, so they would rebalance " +
-                    "each other and share out a topic. Give each its own group.");
-    }
-
-    Draft& draft_;
-    std::vector<Section::Setting> defaults_;
-    Claims ports_;
-    Claims groups_;
-    OwnPorts own_ports_;
-    Needs needs_;
-};
-
 }  // namespace
 
-Needs read_routes(const Value& file, const Section& top, Draft& draft) {
-    RouteReader reader{draft, top.find("defaults")};
-    const auto* routes = top.find("routes");
-    const std::string example = "Add one under routes, as in orders: {from: {port: NAME}, to: {topic: NAME}}.";
-    if (top.lacks("routes")) file.fault("there is no route. " + example);
-    if (routes == nullptr) return {};
-    routes->attempt([&] {
-        const auto entries = routes->entries();
-        if (entries.empty()) refuse("there is no route. " + example);
-        for (const auto& route : entries) reader.read(route);
-    });
-    return reader.needs();
+RouteReader::RouteReader(Draft& draft, const Value* defaults) : draft_{draft} {
+    if (defaults == nullptr) return;
+    const Section section{*defaults, Scope::route};
+    for (const auto& setting : section.settings()) {
+        if (const auto head = head_of(setting.option->name); head == "from" || head == "to") {
+            setting.value.fault_at_key("cannot be a default. Write it in each route.");
+        } else if (setting.apply_to(draft_)) {
+            defaults_.push_back(setting);
+        }
+    }
+}
+
+bool RouteReader::read_all(const Value& routes) {
+    std::vector<Value> entries;
+    const bool sound = routes.attempt([&] { entries = routes.entries(); });
+    for (const auto& route : entries) read(route);
+    return !sound || !entries.empty();
+}
+
+void RouteReader::read(const Value& route) {
+    draft_.route = {.name = route.key()};
+    draft_.source = {.group = "s2s." + draft_.config.name + "." + route.key()};
+    draft_.sink = {};
+    draft_.listen = {};
+    draft_.digest = 0;
+    route.attempt([&] { check_name(route.key(), "this"); });
+    if (!claims_.names.insert(route.key()).second) {
+        route.fault_at_key("another file has a route of this name. Give each its own.");
+    }
+    const Section section{route, Scope::route};
+    claims_.needs.nifi = claims_.needs.nifi || section.has("from.port") || section.has("to.port");
+    claims_.needs.server = claims_.needs.server || section.has("from.listen") || section.has("to.listen");
+    const auto direction = find_direction(route, section);
+    if (!direction) {
+        section.apply_to(draft_);
+        return;
+    }
+    const bool has_clusters = find_clusters(section, *direction);
+    apply(section, *direction);
+    claims_.own_ports.read(section, *direction, draft_);
+    if (*direction == Direction::port_to_topic) {
+        check_allow(section);
+        if (has_clusters && !draft_.route.listen) claim_port(*section.find("from.port"));
+        draft_.route.direction = PortToTopic{draft_.sink};
+    } else {
+        if (has_clusters) claim_group(section.has("group") ? *section.find("group") : route);
+        draft_.route.direction = TopicToPort{draft_.source};
+    }
+    check_guarantees(route, section, draft_.route);
+    draft_.route.digest = draft_.digest;
+    draft_.config.routes.push_back(draft_.route);
+}
+
+bool RouteReader::find_clusters(const Section& section, Direction direction) {
+    const std::string port_end = direction == Direction::port_to_topic ? "from" : "to";
+    const std::string topic_end = direction == Direction::port_to_topic ? "to" : "from";
+    const auto& config = draft_.config;
+    const auto* port = section.find(port_end + ".port");
+    std::optional<std::size_t> nifi;
+    if (port != nullptr) nifi = find_cluster(config.nifi, "nifi", section.find(port_end + ".nifi"), *port);
+    const auto kafka = find_cluster(config.kafka, "kafka", section.find(topic_end + ".kafka"),
+                                    *section.find(topic_end + ".topic"));
+    if (!kafka) return false;
+    draft_.route.kafka = *kafka;
+    if (!nifi) return port == nullptr;
+    draft_.route.nifi = *nifi;
+    draft_.route.batch = config.nifi[*nifi].client.batch;
+    return true;
+}
+
+void RouteReader::apply(const Section& section, Direction direction) {
+    for (const auto& setting : defaults_) {
+        if (suits(*setting.option, direction) && !section.has(head_of(setting.option->name)))
+            setting.apply_to(draft_);
+    }
+    for (const auto& setting : section.settings()) {
+        if (suits(*setting.option, direction)) {
+            setting.apply_to(draft_);
+        } else {
+            setting.value.fault_at_key(direction == Direction::port_to_topic
+                                           ? "is for routes from a topic to a port. Remove it."
+                                           : "is for routes from a port to a topic. Remove it.");
+        }
+    }
+}
+
+void RouteReader::check_allow(const Section& section) const {
+    const auto topic = draft_.sink.topic.fixed();
+    if (!topic && section.lacks("to.allow")) {
+        section.find("to.topic")
+            ->fault(
+                "is computed from an attribute, so add \"allow\" beside it, with the topics that it may be. "
+                "For an environment variable, write ${env:NAME}.");
+    } else if (!topic.value_or("").empty() && section.has("to.allow")) {
+        section.find("to.allow")->warn("has no effect, as the topic is not computed. Remove it.");
+    }
+}
+
+void RouteReader::claim_port(const Value& port) {
+    const auto& route = draft_.route;
+    if (route.port.empty()) return;
+    const auto [first, added] =
+        claims_.ports.try_emplace({draft_.config.nifi[route.nifi].client.url, route.port}, route.name);
+    if (added) return;
+    port.fault("route " + core::in_quotes(first->second) + " reads this port too, so each would get only a part " +
+               "of the data. Give each its own port in NiFi.");
+}
+
+void RouteReader::claim_group(const Value& place) {
+    const auto& brokers = draft_.config.kafka[draft_.route.kafka].brokers;
+    const auto [first, added] = claims_.groups.try_emplace({brokers, draft_.source.group}, draft_.route.name);
+    if (added) return;
+    place.fault("route " + core::in_quotes(first->second) + " is in the same group, so they would rebalance " +
+                "each other and share out a topic. Give each its own group.");
 }
 
 }  // namespace s2s::bridge

@@ -47,7 +47,13 @@ std::string_view head_of(std::string_view name) noexcept {
 }
 
 bool Section::Setting::apply_to(Draft& draft) const {
-    return !option->apply || value.attempt([&] { option->apply(draft, value); });
+    if (!option->apply) return true;
+    auto& inputs = value.surroundings().inputs();
+    inputs.digest = 0;
+    inputs.note(option->name);
+    const bool sound = value.attempt([&] { option->apply(draft, value); });
+    if (option->name != "paused" && option->name != "silent_after") draft.digest += inputs.digest;
+    return sound;
 }
 
 Section::Section(const Value& mapping, Scope scope) : scope_{scope} {

@@ -33,8 +33,19 @@ std::string read_small_file(const std::filesystem::path& file) {
     return text.substr(0, static_cast<std::size_t>(stream.gcount()));
 }
 
-Surroundings::Surroundings(const std::filesystem::path& config_file)
-    : folder_{(std::filesystem::current_path() / config_file).parent_path()} {}
+Surroundings::Surroundings(const std::filesystem::path& config_file, Inputs& inputs)
+    : file_{(std::filesystem::current_path() / config_file).lexically_normal()}, inputs_{inputs} {}
+
+void Surroundings::depend_on(const std::filesystem::path& file) const {
+    if (std::error_code unknown; inputs_.no_secrets || is_directory(file, unknown)) return;
+    inputs_.files.add(file);
+    try {
+        inputs_.note(read_small_file(file));
+    } catch (const Error& error) {
+        // Whoever reads it will say what is wrong with it.
+        inputs_.note(error.what());
+    }
+}
 
 std::string Surroundings::resolve(std::string_view source, std::string_view name,
                                   const std::optional<std::string>& fallback) {
@@ -44,22 +55,25 @@ std::string Surroundings::resolve(std::string_view source, std::string_view name
     }
     std::optional<std::string> value;
     if (source == "file") {
-        value = read_value(name, fallback.has_value());
+        if (!inputs_.no_secrets) value = read_value(name, fallback.has_value());
     } else if (const char* variable = std::getenv(std::string{name}.c_str())) {
         value = variable;
     }
     if (fallback && (!value || value->empty())) return *fallback;
+    if (!value && inputs_.no_secrets) return std::string{stand_in};
     if (!value) {
         throw Error{ErrorCode::bad_config, "the environment variable " + core::printable(name) +
                                                " is not set. Set it, or write ${env:" + core::printable(name) +
                                                ":-VALUE}."};
     }
+    inputs_.note(*value);
     resolved_size_ += value->size();
     return *value;
 }
 
 std::optional<std::string> Surroundings::read_value(std::string_view path, bool may_be_absent) const {
     const auto file = locate(path);
+    inputs_.files.add(file);
     if (std::error_code error; may_be_absent && !exists(file, error) && !error) return std::nullopt;
     try {
         auto text = read_small_file(file);

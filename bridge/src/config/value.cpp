@@ -3,6 +3,7 @@
 #include <s2s/core/text.hpp>
 #include <s2s/error.hpp>
 
+#include <algorithm>
 #include <map>
 #include <system_error>
 
@@ -58,7 +59,19 @@ const std::string& Value::scalar() const {
         refuse("has no value. Give it one, or remove it. Text that starts with # needs quotes.");
     if (shape() == Shape::list) refuse("takes one value, not a list. Text that starts with [ needs quotes.");
     if (shape() == Shape::mapping) refuse("takes one value, not keys. Check the indentation, or add quotes.");
+    surroundings_->inputs().note(node_->text);
     return node_->text;
+}
+
+bool Value::is_unread() const {
+    if (!surroundings_->inputs().no_secrets) return false;
+    const auto unread = [this](const yaml::NodePointer& item) { return child(*item, key_, {}).is_unread(); };
+    try {
+        return std::ranges::any_of(node_->items, unread) ||
+               stream::Template::expand(node_->text, resolver()).find(Surroundings::stand_in) != std::string::npos;
+    } catch (const Error&) {
+        return false;
+    }
 }
 
 stream::Resolver Value::resolver() const {
@@ -94,9 +107,17 @@ std::string Value::path() const {
         refuse("takes the path of a file, not its content. Write the path alone.");
     }
     const auto file = surroundings_->locate(name);
-    if (std::error_code error; !exists(status(file, error))) {
+    surroundings_->inputs().note(file.native());
+    if (std::error_code error; !surroundings_->inputs().no_secrets && !exists(status(file, error))) {
+        surroundings_->inputs().files.add(file);
         refuse(as_written() + " cannot be opened: " + error.message() + ". A relative path starts at the config file.");
     }
+    return file;
+}
+
+std::string Value::path_read_once() const {
+    auto file = path();
+    if (!file.empty()) surroundings_->depend_on(file);
     return file;
 }
 
@@ -129,6 +150,7 @@ std::vector<Value> Value::entries() const {
                            "this is a key with no value. Put a space after a key's colon, and quotes "
                            "round a value that holds a comma.");
         } else {
+            surroundings_->inputs().note(key);
             values.push_back(child(*value, key, position));
         }
     }
@@ -159,6 +181,7 @@ bool Value::attempt(const std::function<void()>& read) const {
 }
 
 void Value::fault(std::string_view message) const {
+    if (is_unread()) return;
     const bool own_place = shape() == Shape::scalar || key_.empty();
     report_->fault(own_place ? node_->position : key_position_, key_, conceal(std::string{message}));
 }

@@ -25,6 +25,8 @@ public:
     [[nodiscard]] int line() const noexcept { return key_position_.line; }
     [[nodiscard]] yaml::Node::Shape shape() const noexcept { return node_->shape; }
 
+    [[nodiscard]] Surroundings& surroundings() const noexcept { return *surroundings_; }
+
     /// This value, called by another name in messages.
     [[nodiscard]] Value named(std::string key) const;
 
@@ -35,6 +37,8 @@ public:
     [[nodiscard]] std::string secret() const;
     /// The absolute path of something that exists. Empty text stays empty.
     [[nodiscard]] std::string path() const;
+    /// As `path`, for a file that is read only when a route starts.
+    [[nodiscard]] std::string path_read_once() const;
     [[nodiscard]] stream::Template record_text() const;
     [[nodiscard]] std::string as_written() const;
 
@@ -57,6 +61,7 @@ public:
 
 private:
     [[nodiscard]] const std::string& scalar() const;
+    [[nodiscard]] bool is_unread() const;
     [[nodiscard]] stream::Resolver resolver() const;
     [[nodiscard]] Value child(const yaml::Node& node, std::string key, Position key_position) const;
 

@@ -1,42 +1,67 @@
 #pragma once
 
-#include "config/config.hpp"
+#include "admin/vitals.hpp"
 #include "run/control.hpp"
-
-#include <s2s/kafka/cluster.hpp>
-#include <s2s/stream/route.hpp>
-
-#include <condition_variable>
-#include <deque>
-#include <mutex>
-#include <set>
+#include "run/live_route.hpp"
 
 namespace s2s::bridge {
 
-/// The routes of a config, running.
+/// The routes of a config, running. One thread steers it, and any may call `skip` and `status`.
 class Bridge {
 public:
-    /// Throws `Error` for settings that cannot work, and then no route has started.
+    /// No route runs before `apply`. `name` and `memory` are taken from here for good.
     explicit Bridge(const Config& config);
 
     /// Waits for Kafka's clients to close, which a broker that is down can drag out.
     ~Bridge();
 
-    /// Takes nothing new, and waits for what is under way. Gives the names of the routes that did not get done.
-    std::set<std::string> drain(std::chrono::milliseconds limit);
+    /// Drains and ends the routes that differ, starts those that are new, and leaves the others alone.
+    /// If it throws `Error`, what ran before runs on.
+    void apply(Config config);
+
+    /// Tries again to start what could not be started.
+    void mend();
+
+    /// Empty once the config on disk is the one that runs.
+    void note_refusal(std::string remarks);
+
+    /// Takes nothing new, and waits for what is under way. Gives whether every route got done.
+    bool drain();
 
     /// Moves a route past the record that it is held at. It blocks for a bounded time.
     Result<void> skip(const SkipRequest& request);
 
-private:
-    void start_routes(const Config& config);
+    /// Nothing, if the runtime does not answer in time.
+    std::optional<Status> status();
 
-    std::mutex mutex_;
-    std::condition_variable drained_;
-    std::set<std::string> undrained_;
+private:
+    struct Entry {
+        Vitals vitals;
+        std::size_t digest = 0;
+        std::unique_ptr<LiveRoute> live{};  ///< Null while it is paused, or waits to be started.
+    };
+
+    bool drain(const std::vector<std::string>& names);
+    void halt(const std::vector<std::string>& names);
+    void adopt(Config config, Links& links);
+    bool start(const Route& route, const std::optional<Error>& host_fault);
+    void observe();
+    void tick();
+    Status current_status();
+
     std::unique_ptr<stream::Executor> runtime_;
-    std::deque<kafka::Cluster> kafka_;
-    std::vector<std::pair<std::string, std::unique_ptr<stream::Route>>> routes_;  ///< Used on the runtime.
+    stream::Log log_;
+    Context context_;
+    core::Budget budget_;
+    std::shared_ptr<core::Host> host_;
+
+    // Only the runtime changes these, while the steering thread waits.
+    Config config_;
+    Links links_;
+    std::map<std::string, Entry> routes_;
+    Status status_;
+    stream::Timer ticks_;
+    std::size_t tick_count_ = 0;
 };
 
 }  // namespace s2s::bridge

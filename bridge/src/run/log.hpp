@@ -1,12 +1,23 @@
 #pragma once
 
+#include "config/config.hpp"
+
 #include <s2s/stream/connector.hpp>
 
 #include <string>
 
 namespace s2s::bridge {
 
-/// Writes lines to standard error, each after the time, the level and `prefix`.
-stream::Log make_log(std::string prefix = {});
+/// For every log, from now on.
+void configure_log(const LogOptions& options);
+
+/// Writes lines to standard error. A line that repeats the one before it is counted, and told at most once a minute.
+stream::Log make_log(std::string route = {});
+
+/// A line for each of the text's.
+void log_lines(const stream::Log& log, LogLevel level, std::string_view text);
+
+/// As messages end: the cause, and its code in brackets.
+std::string with_code(const Error& error);
 
 }  // namespace s2s::bridge

@@ -104,9 +104,21 @@ private:
 
 }  // namespace
 
-Cluster::Cluster(ClusterOptions options, stream::Log log) : options_{std::move(options)}, log_{std::move(log)} {}
+struct Cluster::SharedProducer {
+    std::unique_ptr<stream::Executor> thread;
+    std::shared_ptr<Producer> producer;
+};
+
+Cluster::Cluster(ClusterOptions options, stream::Log log)
+    : options_{std::move(options)}, log_{std::move(log)}, shared_{std::make_shared<SharedProducer>()} {}
 
 Cluster::~Cluster() = default;
+
+std::unique_ptr<Cluster> Cluster::sibling() const {
+    auto other = std::make_unique<Cluster>(options_, log_);
+    other->shared_ = shared_;
+    return other;
+}
 
 std::unique_ptr<stream::Source> Cluster::source(SourceOptions options, BatchLimits batch, std::size_t prefetch,
                                                 const stream::Resources& resources) {
@@ -116,11 +128,12 @@ std::unique_ptr<stream::Source> Cluster::source(SourceOptions options, BatchLimi
 }
 
 std::unique_ptr<stream::Sink> Cluster::sink(SinkOptions options, const stream::Resources& resources) {
-    if (!producer_) {
-        auto& thread = *threads_.emplace_back(stream::start_thread("s2s-producer"));
-        producer_ = make_on<Producer>(thread, Producer::Settings{options_, resources.memory.limit()}, thread, log_);
+    auto& [thread, producer] = *shared_;
+    if (!producer) {
+        thread = stream::start_thread("s2s-producer");
+        producer = make_on<Producer>(*thread, Producer::Settings{options_, resources.memory.limit()}, *thread, log_);
     }
-    return std::make_unique<TopicSink>(producer_, std::move(options), resources);
+    return std::make_unique<TopicSink>(producer, std::move(options), resources);
 }
 
 }  // namespace s2s::kafka

@@ -25,10 +25,6 @@ constexpr std::size_t most_records_at_once = 5000;
 constexpr std::size_t lane_count = 16;
 constexpr std::size_t most_suspects = 10'000;
 
-const std::string& who(const Caller& caller) {
-    return caller.identity.empty() ? caller.host : caller.identity;
-}
-
 /// What outlasts the sources of a port, so that clients find it on a bridge that stands by, too.
 struct Door {
     Door(core::Host& host, const ServerPort& port, const stream::Resources& resources)
@@ -97,7 +93,7 @@ private:
 
     void on_arrival(core::Arrival arrival) {
         if (!has_trusted_push()) last_progress_ = now_;
-        const bool trusted = !suspects_.contains(who(arrival.caller));
+        const bool trusted = !suspects_.contains(core::name_of(arrival.caller));
         const auto push = pushes_.insert(pushes_.end(), Push{std::move(arrival), now_, trusted});
         const auto& batch = *push->arrival.batch;
         for (std::size_t index = 0; index < batch.size(); ++index) {
@@ -141,7 +137,7 @@ private:
 
     /// A rejection makes its lane pause, so those who caused one keep to a lane of their own.
     [[nodiscard]] stream::Lane lane_of(const Caller& caller) const {
-        if (suspects_.contains(who(caller))) return {.name = "suspects"};
+        if (suspects_.contains(core::name_of(caller))) return {.name = "suspects"};
         return {.name = std::to_string((std::hash<std::string>{}(caller.host) + caller.port / 2U) % lane_count)};
     }
 
@@ -175,7 +171,7 @@ private:
         } else if (push->fresh.size() < batch->size()) {
             delivered_.forget(fingerprints_of(*batch, stream::first_indices(batch->size())));
         }
-        suspects_.erase(who(caller));
+        suspects_.erase(core::name_of(caller));
         answer({});
         // Nothing proves that the sender hears of it.
         push->watchers.tell(AckOutcome::unknown);
@@ -188,7 +184,7 @@ private:
         delivered_.remember(fingerprints_of(*push->arrival.batch, arrived));
         const auto port = "The input port " + core::in_quotes(door_->name);
         if (rejection) {
-            if (suspects_.size() < most_suspects) suspects_.insert(who(push->arrival.caller));
+            if (suspects_.size() < most_suspects) suspects_.insert(core::name_of(push->arrival.caller));
             const auto& error = rejection->error;
             push->arrival.answer(Error{error.code(), port + " refuses the batch, for its " + error.what()});
         } else {

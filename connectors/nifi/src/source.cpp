@@ -21,7 +21,7 @@ constexpr std::size_t max_lanes = 4;
 /// Beside those, this many may wait for the sink or for their commit.
 constexpr std::size_t max_waiting = 3;
 constexpr Duration longest_hold{10'000};
-constexpr Duration idle_wait{10'000};
+constexpr Duration idle_wait{60'000};
 
 class PortSource final : public stream::Source, Transaction::Owner {
 public:
@@ -129,6 +129,7 @@ private:
 
     void on_failure(const Error& error) override {
         flowing_ = false;
+        ++resources_.meter->retries;
         pause(Trouble{error});
     }
 
@@ -140,7 +141,8 @@ private:
         } else {
             pause(Trouble{Error{ErrorCode::timeout, "The destination did not take a batch within " +
                                                         core::format_duration(max_hold_) +
-                                                        ", so NiFi has it back until the destination works."}});
+                                                        ", so NiFi has it back until the destination works."},
+                          false, stream::End::sink});
         }
         for (auto& open : transactions_) open.roll_back();
     }

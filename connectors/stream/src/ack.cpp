@@ -57,6 +57,11 @@ void Ack::settle(Function<void(AckOutcome)> watcher) {
     if (watcher) state->settlement.watchers.add(std::move(watcher));
 }
 
+void Ack::count_diverted(std::size_t records) const {
+    const std::scoped_lock lock{state_->mutex};
+    state_->settlement.diverted += records;
+}
+
 void Ack::give_back(const Indices& undelivered, std::optional<Rejection> rejection, AckWatchers watchers) {
     const auto state = std::move(state_);
     const std::scoped_lock lock{state->mutex};

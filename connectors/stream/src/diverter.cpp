@@ -72,6 +72,7 @@ void Diverter::divert(const Delivery& delivery, const std::vector<Rejection>& re
         if (skip.outlet.sink) {
             send(skip.outlet, delivery, {&rejection, 1}, std::move(skipped));
         } else {
+            delivery.ack.count_diverted(1);
             skipped();
         }
     }
@@ -92,6 +93,7 @@ void Diverter::send(Outlet& outlet, const Delivery& delivery, std::span<const Re
     auto settled = [origins, ack = delivery.ack.share(),
                     durable = mailbox_.once(std::move(durable))](Settlement settlement) mutable {
         if (settlement.undelivered.empty()) durable();
+        ack.count_diverted(origins.size() - settlement.undelivered.size());
         for (auto& index : settlement.undelivered) index = origins[index];
         ack.give_back(settlement.undelivered, {}, std::move(settlement.watchers));
     };

@@ -62,6 +62,11 @@ void Ledger::forget_oldest() {
     log_.pop_front();
 }
 
+std::optional<Time> Ledger::since() const {
+    const auto oldest = std::ranges::find_if(log_, [](const Entry& entry) { return !entry.note.ids.empty(); });
+    return oldest == log_.end() ? std::nullopt : std::optional{oldest->note.time};
+}
+
 Ledger::Upkeep Ledger::upkeep(Time now) const {
     Upkeep upkeep;
     const auto expire = [&](const Entry& entry) {

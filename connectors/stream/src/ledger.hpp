@@ -31,6 +31,9 @@ public:
     void apply(Note note, std::int64_t position);
     [[nodiscard]] Upkeep upkeep(Time now) const;
 
+    /// When the oldest id was written.
+    [[nodiscard]] std::optional<Time> since() const;
+
     /// No note before this position is needed any more.
     [[nodiscard]] std::int64_t start() const noexcept { return start_; }
 

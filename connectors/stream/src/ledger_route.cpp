@@ -86,12 +86,16 @@ private:
         } else if (changed || told_) {
             resign();
             told_.reset();
+            resources_.meter->trouble.reset();
+            resources_.meter->standing_by = true;
             resources_.log(LogLevel::info, "stands by");
         }
     }
 
     void take_over() {
         if (stopping_) return;
+        resources_.meter->standing_by = false;
+        resources_.meter->has_run = false;
         Tenure::Listeners listeners{.begun = [this] { run(); }, .failed = [this](const Error& why) { recover(why); }};
         tenure_ = std::make_unique<Tenure>(parts_.store->open(), parts_.rules, resources_, std::move(listeners));
     }
@@ -99,6 +103,7 @@ private:
     void recover(const Error& error) {
         if (running_ && resources_.runtime.now() - running_since_ > settled_after) backoff_.reset();
         resign();
+        ++resources_.meter->retries;
         tell(error);
         retry_.start(backoff_.next(), [this] { take_over(); });
     }
@@ -124,6 +129,7 @@ private:
     }
 
     void tell(const Error& error) {
+        resources_.meter->trouble = Trouble{error, false, End::sink};
         if (std::exchange(told_, error.code()) != error.code()) listener_(Trouble{error});
     }
 

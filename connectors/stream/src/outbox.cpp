@@ -50,7 +50,8 @@ Outbox::Outbox(Lane lane, const Source& source, Sink& sink, Resources resources,
 void Outbox::add(Delivery delivery) {
     auto all = first_indices(delivery.records->size());
     if (diverter_ != nullptr && sink_.traits().drops_repeats && !core::piece_of(*delivery.records)) {
-        std::erase_if(all, [&](std::size_t index) { return diverter_->has_buried((*delivery.records)[index]); });
+        const auto is_buried = [&](std::size_t index) { return diverter_->has_buried((*delivery.records)[index]); };
+        delivery.ack.count_diverted(std::erase_if(all, is_buried));
         if (all.empty()) return delivery.ack.settle();
     }
     auto& entry = entries_.emplace_back(Entry{std::move(delivery), std::move(all)});
@@ -188,7 +189,10 @@ void Outbox::on_success(std::size_t written, bool whole) {
 
 void Outbox::on_failure(Place entry, const Failure& failure, std::size_t written, bool alone) {
     const bool first_of_its_round = !std::exchange(writer_stopped_, true);
-    if (first_of_its_round) ++failures_in_a_row_;
+    if (first_of_its_round) {
+        ++failures_in_a_row_;
+        ++resources_.meter->retries;
+    }
     const bool suspect = failure.verdict == Verdict::suspect;
     const bool refused = suspect && !failure.error.transient();
     const bool rejected = failure.verdict == Verdict::rejected;

@@ -1,5 +1,7 @@
 #include <s2s/stream/route.hpp>
 
+#include <s2s/core/pieces.hpp>
+
 #include "diverter.hpp"
 #include "health.hpp"
 #include "outbox.hpp"
@@ -9,12 +11,34 @@
 namespace s2s::stream {
 namespace {
 
+/// A record that comes in pieces counts with its last.
+Delivery metered(Delivery delivery, const Resources& resources) {
+    const auto piece = core::piece_of(*delivery.records);
+    const auto count = delivery.records->size();
+    const auto counted = piece && !piece->last ? 0 : count;
+    resources.meter->take(counted);
+    const auto recall = delivery.ack.recall();
+    auto settled = [ack = std::move(delivery.ack), meter = resources.meter, &clock = resources.runtime,
+                    start = resources.runtime.now(), bytes = delivery.records->bytes(), count,
+                    counted](Settlement settlement) mutable {
+        const auto undelivered = settlement.undelivered.size();
+        meter->end({.records = counted,
+                    .given_back = std::min(undelivered, counted),
+                    .diverted = settlement.diverted,
+                    .bytes = bytes * (count - undelivered) / count,
+                    .took = clock.now() - start});
+        ack.give_back(settlement.undelivered, std::move(settlement.rejection), std::move(settlement.watchers));
+    };
+    return {std::move(delivery.records), Ack{count, recall, std::move(settled)}, std::move(delivery.lane),
+            std::move(delivery.fault)};
+}
+
 class RunningRoute final : public Route, Source::Reader {
 public:
     RunningRoute(std::unique_ptr<Source> source, std::unique_ptr<Sink> sink, Resources resources,
                  TroubleListener listener, Diversion diversion)
         : resources_{std::move(resources)},
-          health_{resources_.runtime, *source, std::move(listener)},
+          health_{resources_, *source, std::move(listener)},
           source_{std::move(source)},
           sink_{std::move(sink)},
           diverter_{std::move(diversion), *source_, resources_, health_},
@@ -63,7 +87,7 @@ private:
         auto& outbox = outboxes_[delivery.lane];
         if (!outbox)
             outbox = std::make_unique<Outbox>(delivery.lane, *source_, *sink_, resources_, health_, &diverter_);
-        outbox->add(std::move(delivery));
+        outbox->add(metered(std::move(delivery), resources_));
     }
 
     void report(std::optional<Trouble> trouble) override { health_.report(End::source, source_.get(), trouble); }

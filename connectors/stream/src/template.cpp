@@ -128,6 +128,12 @@ std::optional<std::string_view> Template::fixed() const noexcept {
     return text_before_;
 }
 
+std::string Template::shown() const {
+    auto text = text_before_;
+    for (const auto& reference : references_) text += "${" + spelled(reference.attribute) + "}" + reference.text_after;
+    return text;
+}
+
 std::string_view Template::render(const AttributesView& attributes, std::string& scratch) const {
     if (references_.empty()) return text_before_;
     if (references_.size() == 1 && text_before_.empty() && references_.front().text_after.empty()) {

@@ -225,6 +225,8 @@ void Tenure::commit(std::vector<Note> entries) {
             on_refusal(*ending.refusal);
         } else {
             for (auto& note : notes) ledger_.apply(std::move(note), ending.position);
+            resources_.meter->ledger_since = ledger_.since();
+            for (const auto& write : round_) resources_.meter->repeats += write.ids.size() - write.staged.size();
             proved_.erase(proved_.begin(), proved_.begin() + proofs);
             if (single_rounds_ > 0) --single_rounds_;
             if (expired > 0) {

@@ -2,7 +2,6 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Map;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindows;
 import s2s.flink.NiFiDataPacket;
@@ -15,8 +14,7 @@ public final class CountByEventTime {
     public static void main(String[] arguments) throws Exception {
         var nifi = NiFiOptions.of(arguments[0]);
         var busy = NiFiSource.builder(nifi).setPort(arguments[1]).setTimestampAttribute("at").build();
-        var silent = NiFiSource.builder(nifi).setPort(arguments[2]).setDelivery(DeliveryGuarantee.AT_LEAST_ONCE)
-                .setIdleTimeout(Duration.ofSeconds(1)).build();
+        var silent = NiFiSource.builder(nifi).setPort(arguments[2]).setIdleTimeout(Duration.ofSeconds(1)).build();
         var env = StreamExecutionEnvironment.getExecutionEnvironment();
         env.fromSource(busy, WatermarkStrategy.forMonotonousTimestamps(), "busy")
                 .union(env.fromSource(silent, WatermarkStrategy.forMonotonousTimestamps(), "silent"))

@@ -9,6 +9,8 @@ namespace {
 
 constexpr Duration first_poll_delay{10};
 constexpr Duration longest_poll_delay{250};
+/// Between the polls of all the idle ports of one client.
+constexpr Duration idle_poll_spacing{10};
 /// Longer than anyone waits, and short enough to add to a time.
 constexpr Duration longest_wait = std::chrono::years{100};
 
@@ -46,11 +48,15 @@ Task<void> PullState::find_data(Source requested) {
         requested.link.reset();
         requested.permit.reset();
     }
+    std::shared_ptr<void> waiting;
     for (auto delay = first_poll_delay;; delay = std::min(2 * delay, longest_poll_delay)) {
         Router::Step step = [this](Target target) { return ask(std::move(target)); };
         const bool found = co_await site_->router.visit(errand_, std::move(step));
         if (found || Clock::now() >= give_up) co_return;
-        const auto next_poll = std::min(Clock::now() + delay, give_up);
+        if (!waiting) waiting = site_->waiting_pulls;
+        // A pull whose port has just run dry is likely to find more, and does not give way to the others.
+        const auto share = delay == longest_poll_delay ? idle_poll_spacing * (waiting.use_count() - 1) : Duration{};
+        const auto next_poll = std::min(Clock::now() + std::max(delay, share), give_up);
         co_await sleep_until(next_poll);
     }
 }

@@ -17,6 +17,8 @@ struct SiteState {
     Router router;
     IdlePool<std::shared_ptr<PushLink>> push_links;
     IdlePool<std::unique_ptr<PullLink>> pull_links;
+    /// Each pull that waits for data holds a copy, so that they can share out the polls.
+    std::shared_ptr<void> waiting_pulls = std::make_shared<char>();
 };
 
 }  // namespace s2s::core

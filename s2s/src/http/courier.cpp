@@ -1,22 +1,14 @@
 #include "http/courier.hpp"
 
-#include "http/refusals.hpp"
+#include <s2s/core/base64.hpp>
 
-#include <openssl/evp.h>
+#include "http/refusals.hpp"
 
 namespace s2s::core {
 namespace {
 
 /// NiFi closes an idle connection after 60 s, and a load balancer often after 30.
 constexpr std::chrono::seconds longest_idle{20};
-
-std::string basic_login(const Proxy& proxy) {
-    const auto plain = proxy.user + ':' + proxy.password;
-    std::string encoded(4 * ((plain.size() + 2) / 3), '\0');
-    EVP_EncodeBlock(reinterpret_cast<unsigned char*>(encoded.data()),
-                    reinterpret_cast<const unsigned char*>(plain.data()), static_cast<int>(plain.size()));
-    return "Proxy-Authorization: Basic " + encoded + "\r\n";
-}
 
 /// Without the scheme's own port, as nifi.web.proxy.host usually lists it.
 std::string host_header(const Endpoint& endpoint) {
@@ -39,7 +31,8 @@ Task<Reply> round_trip(HttpExchange& exchange, std::string_view request) {
 
 Courier::Courier(std::shared_ptr<Dialer> dialer)
     : dialer_{std::move(dialer)}, proxy_{parse_proxy(dialer_->options().proxy)}, idle_{longest_idle} {
-    if (proxy_ && !proxy_->user.empty()) proxy_login_ = basic_login(*proxy_);
+    if (!proxy_ || proxy_->user.empty()) return;
+    proxy_login_ = "Proxy-Authorization: Basic " + to_base64(proxy_->user + ':' + proxy_->password) + "\r\n";
 }
 
 Task<std::unique_ptr<Connection>> Courier::reach(Endpoint endpoint) {

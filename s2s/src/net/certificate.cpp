@@ -2,6 +2,7 @@
 
 #include <s2s/core/text.hpp>
 
+#include "net/credentials.hpp"
 #include "net/openssl.hpp"
 
 #include <arpa/inet.h>
@@ -84,6 +85,12 @@ Certificate describe(const X509& certificate) {
             .sha256 = fingerprint_of(certificate),
             .not_after = not_after.data(),
             .days_left = seconds < 0 ? days - 1 : days};
+}
+
+std::optional<Certificate> own_certificate(const TlsOptions& options) {
+    const auto own = load_identity(options);
+    if (!own.key) return std::nullopt;
+    return describe(*own.certificates.front());
 }
 
 std::string presented_identity(const SSL& session) {

@@ -6,13 +6,6 @@
 #include <algorithm>
 
 namespace s2s::core {
-namespace {
-
-const std::string& name_of(const Caller& caller) {
-    return caller.identity.empty() ? caller.host : caller.identity;
-}
-
-}  // namespace
 
 using namespace std::chrono_literals;
 

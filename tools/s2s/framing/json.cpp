@@ -1,6 +1,6 @@
 // A FlowFile as a JSON object: one after another (jsonl), or in an array (json).
 
-#include "framing/base64.hpp"
+#include <s2s/core/base64.hpp>
 #include "framing/formats.hpp"
 #include "framing/line_counter.hpp"
 
@@ -150,7 +150,7 @@ private:
         const std::string_view text = value.get_string();
         if (key == "content") return Content{std::string{text}};
         if (key == "dataFile") return content_of_file(std::string{text});
-        auto bytes = from_base64(text);
+        auto bytes = core::from_base64(text);
         if (!bytes) throw fault("data is not base64 with padding. Put plain text under content.");
         return Content{std::move(*bytes)};
     }
@@ -213,7 +213,7 @@ private:
         constexpr std::size_t run = 3U << 14U;  // A multiple of three needs no padding.
         output_.write(R"(,"data":")");
         for (std::size_t done = 0; done < content.size(); done += run)
-            output_.write(to_base64(content.substr(done, run)));
+            output_.write(core::to_base64(content.substr(done, run)));
         output_.write("\"");
     }
 

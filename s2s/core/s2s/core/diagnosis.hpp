@@ -46,6 +46,9 @@ struct Certificate {
     long days_left = 0;
 };
 
+/// The certificate that these settings present, if any. Throws `bad_config`.
+std::optional<Certificate> own_certificate(const TlsOptions& options);
+
 /// The chain that the first URL to answer presents, leaf first, and not verified. No credential is sent.
 std::vector<Certificate> fetch_certificates(const Context& context, const ClientOptions& options);
 

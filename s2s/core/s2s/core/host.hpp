@@ -25,6 +25,11 @@ struct Arrival {
     bool partial = false;  ///< Its transaction can still fail, and then it comes again.
 };
 
+/// What tells one caller from another.
+inline const std::string& name_of(const Caller& caller) noexcept {
+    return caller.identity.empty() ? caller.host : caller.identity;
+}
+
 /// A port of a host. Destroying it removes the port.
 class PortHandle {
 public:

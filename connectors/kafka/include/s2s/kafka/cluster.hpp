@@ -10,8 +10,6 @@
 
 namespace s2s::kafka {
 
-class Producer;
-
 /// One Kafka cluster's topics as sources and sinks. Each source has a consumer of its own, so that routes never
 /// rebalance each other, and all sinks share one producer. Each of those has a thread, which this object owns.
 class Cluster {
@@ -20,6 +18,9 @@ public:
 
     /// Waits for its threads, so all that it made must be gone.
     ~Cluster();
+
+    /// Shares this one's producer, and owns the threads of what it makes itself. So those can end with one route.
+    [[nodiscard]] std::unique_ptr<Cluster> sibling() const;
 
     /// These two throw `bad_config` for properties that librdkafka refuses. They do not wait for a broker.
     /// `prefetch` is what librdkafka may read ahead, outside the account. One fetch can add as much again.
@@ -36,10 +37,12 @@ public:
     [[nodiscard]] std::unique_ptr<stream::LetterBox> letter_box(std::string topic);
 
 private:
+    struct SharedProducer;
+
     ClusterOptions options_;
     stream::Log log_;
     std::vector<std::unique_ptr<stream::Executor>> threads_;
-    std::shared_ptr<Producer> producer_;
+    std::shared_ptr<SharedProducer> shared_;
 };
 
 }  // namespace s2s::kafka

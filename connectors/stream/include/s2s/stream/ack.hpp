@@ -51,6 +51,7 @@ struct Settlement {
     Indices undelivered{};
     std::optional<Rejection> rejection{};  ///< The first, if any of those was rejected.
     AckWatchers watchers{};
+    std::size_t diverted = 0;  ///< How many of the others became dead letters, or were skipped.
 };
 
 /// One holder's duty to say what became of a batch. Destroying it unsettled gives the whole batch back.
@@ -71,6 +72,8 @@ public:
 
     /// All that this holder made from the batch is durable. `watcher` runs once, on any thread.
     void settle(Function<void(AckOutcome)> watcher = {});
+
+    void count_diverted(std::size_t records) const;
 
     /// As `settle`, but for these records.
     void give_back(const Indices& undelivered, std::optional<Rejection> rejection = {}, AckWatchers watchers = {});

@@ -5,6 +5,7 @@
 #include <s2s/core/budget.hpp>
 #include <s2s/stream/ack.hpp>
 #include <s2s/stream/executor.hpp>
+#include <s2s/stream/meter.hpp>
 
 #include <cstdint>
 #include <functional>
@@ -28,6 +29,7 @@ struct Resources {
     Executor& runtime;
     core::Account memory;
     Log log;
+    std::shared_ptr<Meter> meter = std::make_shared<Meter>();
 };
 
 /// Whole records, or one piece of a large one. They count against the budget for as long as anyone holds them.
@@ -55,12 +57,6 @@ struct Delivery {
     Ack ack;
     Lane lane{};
     std::optional<Error> fault{};  ///< The source itself rejects these records.
-};
-
-/// Why data does not move.
-struct Trouble {
-    Error error;
-    bool held = false;  ///< A record is the cause, and waiting will not help.
 };
 
 class Source {

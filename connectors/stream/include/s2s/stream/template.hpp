@@ -26,6 +26,9 @@ public:
     /// The text, if it is the same for every record.
     [[nodiscard]] std::optional<std::string_view> fixed() const noexcept;
 
+    /// With `${name}` for each attribute.
+    [[nodiscard]] std::string shown() const;
+
     /// The text for one record. It lies in this template, in the record or in `scratch`, so it is rarely copied.
     /// A fallback stands in for an attribute that is missing or empty. With none, a missing one throws `missing_value`.
     [[nodiscard]] std::string_view render(const AttributesView& attributes, std::string& scratch) const;

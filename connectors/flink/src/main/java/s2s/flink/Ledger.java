@@ -16,6 +16,8 @@ import org.slf4j.LoggerFactory;
 final class Ledger {
     static final int MOST_UNPROVED = 1_000_000;
     static final Duration LONGEST_UNPROVED = Duration.ofDays(7);
+    /** Ids this young may well be on their way back, so there is more room for them. */
+    private static final Duration SURE_TO_RETURN_WITHIN = Duration.ofMinutes(10);
     private static final Logger LOG = LoggerFactory.getLogger(Ledger.class);
 
     /** In a transaction of this reader. These never expire. */
@@ -58,7 +60,9 @@ final class Ledger {
     PortSplit snapshot(long now) {
         int before = unproved.size();
         for (Iterator<Long> oldest = unproved.values().iterator(); oldest.hasNext(); oldest.remove()) {
-            if (now - oldest.next() <= LONGEST_UNPROVED.toMillis() && unproved.size() <= MOST_UNPROVED) {
+            long age = now - oldest.next();
+            boolean crowded = unproved.size() > (age < SURE_TO_RETURN_WITHIN.toMillis() ? 3 : 1) * MOST_UNPROVED;
+            if (age <= LONGEST_UNPROVED.toMillis() && !crowded) {
                 break;
             }
         }

@@ -35,6 +35,10 @@ public final class NiFiOptions implements Serializable {
         return new NiFiOptions(more);
     }
 
+    boolean has(String name) {
+        return settings.containsKey(name);
+    }
+
     boolean demandsRaw() {
         return settings.getOrDefault("transport", "").trim().equalsIgnoreCase("raw");
     }

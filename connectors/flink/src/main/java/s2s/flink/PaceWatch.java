@@ -10,11 +10,14 @@ final class PaceWatch {
     private static final long WARN_EVERY = TimeUnit.MINUTES.toMillis(10);
     private static final long FIRST_CHECKPOINT_WITHIN = TimeUnit.MINUTES.toMillis(1);
     private static final int SMALLEST_LIKELY_LIMIT = 100;
+    private static final long SMALLEST_LIKELY_BYTES = 100L << 20;
+    private static final long NEVER = Long.MAX_VALUE;
     private static final int CONVINCING_ROUNDS = 3;
 
     private final String port;
     private long roundStart;
-    private long lastArrival;
+    private long emptySince = NEVER;
+    private long roundBytes;
     private boolean sawCheckpoint;
     private int starvedRounds;
     private long quietUntil = Long.MIN_VALUE;
@@ -24,8 +27,14 @@ final class PaceWatch {
         this.roundStart = now;
     }
 
-    void arrived(long now) {
-        lastArrival = now;
+    void arrived(int bytes) {
+        emptySince = NEVER;
+        roundBytes += bytes;
+    }
+
+    /** The job could have taken more. */
+    void foundNothing(long now) {
+        emptySince = Math.min(emptySince, now);
     }
 
     void checkpointBegins() {
@@ -34,7 +43,9 @@ final class PaceWatch {
 
     /** NiFi does not tell of its back pressure. Its sign is a burst after each checkpoint, and then an empty port. */
     void checkpointCompleted(int held, long now) {
-        boolean starved = held >= SMALLEST_LIKELY_LIMIT && now - lastArrival >= (now - roundStart) / 2;
+        boolean much = held >= SMALLEST_LIKELY_LIMIT || roundBytes >= SMALLEST_LIKELY_BYTES;
+        boolean starved = much && now - emptySince >= (now - roundStart) / 2;
+        roundBytes = 0;
         starvedRounds = starved ? Math.min(starvedRounds + 1, CONVINCING_ROUNDS) : 0;
         roundStart = now;
         if (isLimitedByNiFi() && mayWarn(now)) {

@@ -32,6 +32,8 @@ final class PortEnumerator implements SplitEnumerator<PortSplit, List<PortSplit>
             context.assignSplit(unassigned.get(0), subtask);
             unassigned = List.of();
         }
+        // A restored split reaches its reader before this does, so a reader that then has none may go idle.
+        context.signalNoMoreSplits(subtask);
     }
 
     /** The reader that failed registers again, and so takes it. */

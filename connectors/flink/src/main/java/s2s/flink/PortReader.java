@@ -29,14 +29,16 @@ final class PortReader<T> implements SourceReader<T, PortSplit> {
     private boolean hasSplit;
     private boolean paused;
     private boolean idle;
-    private long lastArrival = System.currentTimeMillis();
+    private boolean anotherHasSplit;
+    private boolean dry;
+    private long drySince;
 
     PortReader(SourceSettings settings, PacketDecoder<T> decoder, SourceReaderMetricGroup metrics) {
         this.settings = settings;
         this.decoder = decoder;
         bytesIn = metrics.getIOMetricGroup().getNumBytesInCounter();
         errors = metrics.getNumRecordsInErrorsCounter();
-        pace = new PaceWatch(settings.port, lastArrival);
+        pace = new PaceWatch(settings.port, System.currentTimeMillis());
         metrics.gauge("heldFlowFiles", () -> puller == null ? 0 : puller.heldFlowFiles());
         metrics.gauge("repeatsDropped", intake::repeats);
         metrics.gauge("ledgerSize", intake.ledger::size);
@@ -60,13 +62,11 @@ final class PortReader<T> implements SourceReader<T, PortSplit> {
         if (puller == null && (hasSplit || !settings.exactlyOnce())) {
             puller = new Puller(settings.options, settings.port, hasSplit, () -> news.complete(null));
             splitOutput = hasSplit ? readerOutput.createOutputForSplit(PortSplit.ID) : null;
-            lastArrival = System.currentTimeMillis();
-            idle = false;
         }
-        SourceOutput<T> output = hasSplit ? splitOutput : readerOutput;
-        if (paused || intake.wantsBatch() && !beginBatch(output)) {
+        if (paused || intake.wantsBatch() && !beginBatch(readerOutput)) {
             return InputStatus.NOTHING_AVAILABLE;
         }
+        SourceOutput<T> output = hasSplit ? splitOutput : readerOutput;
         intake.emitNext(packet -> emit(packet, output));
         if (settings.delivery == DeliveryGuarantee.NONE && intake.wantsBatch()) {
             intake.takeEmitted().forEach(puller::finish);
@@ -74,14 +74,13 @@ final class PortReader<T> implements SourceReader<T, PortSplit> {
         return InputStatus.MORE_AVAILABLE;
     }
 
-    private boolean beginBatch(SourceOutput<T> output) throws Exception {
-        if (puller == null) {
-            expectNews();
-            markIdle(output);
-            return false;
-        }
+    private boolean beginBatch(ReaderOutput<T> output) throws Exception {
         // Before the poll, so that what arrives after it is not missed.
         expectNews();
+        if (puller == null) {
+            setIdle(anotherHasSplit, output);
+            return false;
+        }
         noteEndings();
         long now = System.currentTimeMillis();
         if (settings.delivery != DeliveryGuarantee.NONE) {
@@ -91,19 +90,20 @@ final class PortReader<T> implements SourceReader<T, PortSplit> {
             if (arrival.isPresent()) {
                 intake.begin(arrival.get());
                 bytesIn.inc(arrival.get().bytes);
-                pace.arrived(now);
-                lastArrival = now;
-                if (idle) {
-                    idle = false;
-                    output.markActive();
-                }
+                pace.arrived(arrival.get().bytes);
+                dry = false;
+                setIdle(false, output);
                 news.complete(null);
                 return true;
             }
         }
-        if (now - lastArrival >= settings.idleTimeout.toMillis()) {
-            markIdle(output);
+        // A port that only waits for our checkpoint has a backlog, which watermarks must not pass.
+        if (!dry || puller.heldFlowFiles() > 0) {
+            drySince = now;
         }
+        dry = true;
+        pace.foundNothing(now);
+        setIdle(now - drySince >= settings.idleTimeout.toMillis(), output);
         return false;
     }
 
@@ -113,11 +113,19 @@ final class PortReader<T> implements SourceReader<T, PortSplit> {
         }
     }
 
-    private void markIdle(SourceOutput<T> output) {
-        if (!idle) {
-            idle = true;
-            output.markIdle();
+    /**
+     * Flink counts a reader as idle only while both outputs are, and wakes it only through the main one. A watermark
+     * that has not moved wakes an output too, so idleness is said again each time.
+     */
+    private void setIdle(boolean now, ReaderOutput<T> output) {
+        for (SourceOutput<T> each : hasSplit ? List.of(splitOutput, output) : List.<SourceOutput<T>>of(output)) {
+            if (now) {
+                each.markIdle();
+            } else if (idle) {
+                each.markActive();
+            }
         }
+        idle = now;
     }
 
     private void emit(NiFiDataPacket packet, SourceOutput<T> output) throws Exception {
@@ -188,7 +196,10 @@ final class PortReader<T> implements SourceReader<T, PortSplit> {
     }
 
     @Override
-    public void notifyNoMoreSplits() { }
+    public void notifyNoMoreSplits() {
+        anotherHasSplit = !hasSplit;
+        news.complete(null);
+    }
 
     @Override
     public void close() {

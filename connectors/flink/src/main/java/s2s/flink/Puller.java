@@ -28,6 +28,7 @@ final class Puller {
     private final Session session;
     private final String port;
     private final boolean withIds;
+    private final int few;
     private final Runnable onNews;
     private final Outage outage;
     private final ExecutorService pulling = Executors.newSingleThreadExecutor(new ExecutorThreadFactory("s2s-pull"));
@@ -55,6 +56,8 @@ final class Puller {
         this.session = new Session(options, port);
         this.port = port;
         this.withIds = withIds;
+        // Batches that the user has made small are no sign of a trickle.
+        this.few = options.has("batch.count") || options.has("batch.size") ? 0 : FEW_FLOW_FILES;
         this.onNews = onNews;
         this.outage = new Outage(port);
         pulling.execute(this::pullUntilClosed);
@@ -73,17 +76,30 @@ final class Puller {
 
     void finish(Pulled batch) {
         finishing.execute(() -> {
-            boolean proved = false;
             try {
-                batch.finish.run();
-                proved = true;
-            } catch (NiFiException error) {
-                LOG.warn("Port \"{}\" may send {} FlowFiles again: {}", port, batch.count, error.getMessage());
+                endings.add(new Ending(batch, isProved(batch)));
+            } catch (Throwable error) {
+                // Left uncaught, it would end the task manager.
+                fail(error);
             }
-            endings.add(new Ending(batch, proved));
             heldFlowFiles.addAndGet(-batch.count);
             heldBatches.decrementAndGet();
         });
+    }
+
+    private boolean isProved(Pulled batch) {
+        try {
+            batch.finish.run();
+            return true;
+        } catch (NiFiException error) {
+            LOG.warn("Port \"{}\" may send {} FlowFiles again: {}", port, batch.count, error.getMessage());
+            return false;
+        }
+    }
+
+    private void fail(Throwable error) {
+        failure = error;
+        onNews.run();
     }
 
     /** Tells of each finish that has ended, and whether it was proved. */
@@ -130,14 +146,13 @@ final class Puller {
                 Pulled batch = pull();
                 arrivals.put(Optional.ofNullable(batch));
                 onNews.run();
-                if (batch != null && batch.count < FEW_FLOW_FILES && batch.bytes < FEW_BYTES) {
+                if (batch != null && batch.count < few && batch.bytes < FEW_BYTES) {
                     // Each held batch costs NiFi a session and keep-alives, so a trickle is gathered into fewer.
                     Thread.sleep(heldBatches.get());
                 }
             }
         } catch (Throwable error) {
-            failure = error;
-            onNews.run();
+            fail(error);
         }
     }
 

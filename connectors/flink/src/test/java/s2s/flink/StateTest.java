@@ -86,6 +86,8 @@ class StateTest {
                 .collect(Collectors.toList());
         ledger.restore(new PortSplit(ids, Map.of()), 0);
 
+        assertEquals(ids.size(), ledger.snapshot(60_000).unproved.size());
+
         PortSplit capped = ledger.snapshot(Ledger.LONGEST_UNPROVED.toMillis());
         assertEquals(Ledger.MOST_UNPROVED, capped.unproved.size());
         assertFalse(capped.unproved.containsKey(ids.get(0)));

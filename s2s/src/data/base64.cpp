@@ -1,8 +1,8 @@
-#include "framing/base64.hpp"
+#include <s2s/core/base64.hpp>
 
 #include <openssl/evp.h>
 
-namespace s2s::cli {
+namespace s2s::core {
 namespace {
 
 int convert(decltype(EVP_EncodeBlock)* codec, std::string_view from, std::string& to) {
@@ -28,4 +28,4 @@ std::optional<std::string> from_base64(std::string_view text) {
     return bytes;
 }
 
-}  // namespace s2s::cli
+}  // namespace s2s::core

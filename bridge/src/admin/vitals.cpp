@@ -1,0 +1,111 @@
+#include "admin/vitals.hpp"
+
+#include <s2s/core/text.hpp>
+#include <s2s/core/units.hpp>
+
+namespace s2s::bridge {
+namespace {
+
+constexpr stream::Duration flowing_lasts{10'000};
+
+std::uint64_t done_by(const stream::Meter& meter) {
+    return meter.delivered + meter.dead_letters + meter.filtered;
+}
+
+State state_for(const stream::Trouble& trouble, const Route& route) {
+    if (trouble.held) return State::held;
+    switch (trouble.error.code()) {
+        case ErrorCode::port_stopped: return State::port_stopped;
+        case ErrorCode::destination_full: return State::queue_full;
+        case ErrorCode::unreachable:
+        case ErrorCode::timeout:
+        case ErrorCode::connection_lost:
+        case ErrorCode::protocol_error:
+        case ErrorCode::checksum_mismatch:
+        case ErrorCode::server_error:
+        case ErrorCode::cancelled: break;
+        default: return State::refused;
+    }
+    if ((trouble.end == stream::End::source) == reads_kafka(route)) return State::kafka_down;
+    // A port of our own is silent only when no client takes its data.
+    return route.listen ? State::queue_full : State::nifi_down;
+}
+
+std::string port_end(const Route& route) {
+    return route.listen ? "listen " + core::printable(route.listen->name) : "port " + core::printable(route.port);
+}
+
+std::string topic_end(const Route& route) {
+    const auto* reading = std::get_if<TopicToPort>(&route.direction);
+    if (reading == nullptr) return "topic " + core::printable(std::get<PortToTopic>(route.direction).sink.topic.shown());
+    std::string topics;
+    for (const auto& topic : reading->source.topics) topics += (topics.empty() ? "" : ", ") + topic;
+    return "topic " + core::printable(topics);
+}
+
+std::string words_for(Flag flag, const Route& route) {
+    switch (flag) {
+        case Flag::silent: return "silent: no record for " + core::format_duration(route.silent_after.value());
+        case Flag::surge: return "surge: far more records in the last minutes than in the hour before";
+        case Flag::slump: return "slump: far fewer records in the last minutes than in the hour before";
+        case Flag::none: break;
+    }
+    return "is no longer flagged";
+}
+
+}  // namespace
+
+void Vitals::update(const Route& route, const std::optional<Error>& kafka_fault, stream::Time now) {
+    if (route.paused) return enter(State::paused, std::nullopt, now);
+    if (const auto& trouble = meter_->trouble) return enter(state_for(*trouble, route), trouble->error, now);
+    // The lookout's news can be older than the route's own.
+    const bool moves = done_by(*meter_) > sampled_ || (pulse_.quiet_for() == stream::Duration{} && sampled_ > 0);
+    if (kafka_fault && !moves) {
+        const auto kafka_end = reads_kafka(route) ? stream::End::source : stream::End::sink;
+        return enter(state_for({*kafka_fault, false, kafka_end}, route), kafka_fault, now);
+    }
+    enter(state_when_well(), std::nullopt, now);
+}
+
+State Vitals::state_when_well() const {
+    if (meter_->standing_by) return State::standing_by;
+    const bool moves =
+        meter_->in_hand > 0 || done_by(*meter_) > sampled_ || (sampled_ > 0 && pulse_.quiet_for() < flowing_lasts);
+    if (meter_->has_run) return moves ? State::flowing : State::idle;
+    return meter_->in_hand > 0 ? State::flowing : State::starting;
+}
+
+void Vitals::enter(State state, std::optional<Error> cause, stream::Time now) {
+    if (std::exchange(state_, state) != state) since_ = now;
+    cause_ = std::move(cause);
+    if (!cause_) return;
+    last_error_ = cause_;
+    last_error_time_ = now;
+}
+
+void Vitals::sample(const Route& route) {
+    sampled_ = done_by(*meter_);
+    pulse_.sample(sampled_);
+    auto flag = route.silent_after && pulse_.quiet_for() >= *route.silent_after ? Flag::silent : pulse_.stray();
+    // The state says more than a flag would.
+    if (state_ != State::flowing && state_ != State::idle) flag = Flag::none;
+    if (std::exchange(flag_, flag) == flag) return;
+    log_(flag == Flag::none ? LogLevel::info : LogLevel::warning, words_for(flag, route));
+}
+
+RouteStatus Vitals::status(const Route& route) const {
+    return {.name = route.name,
+            .from = reads_kafka(route) ? topic_end(route) : port_end(route),
+            .to = reads_kafka(route) ? port_end(route) : topic_end(route),
+            .delivery = route.delivery,
+            .state = state_,
+            .since = since_,
+            .cause = cause_,
+            .last_error = last_error_,
+            .last_error_time = last_error_time_,
+            .flag = flag_,
+            .meter = *meter_,
+            .rates = pulse_.rates()};
+}
+
+}  // namespace s2s::bridge

@@ -1,0 +1,6 @@
+add_library(s2s_bridge_provision STATIC
+    nifi_plan.cpp
+    provision.cpp
+    topic_plan.cpp
+)
+target_link_libraries(s2s_bridge_provision PUBLIC s2s_bridge_config PRIVATE s2s_bridge_doctor Boost::json)

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "run/links.hpp"
+
+#include <s2s/stream/route.hpp>
+
+namespace s2s::bridge {
+
+/// A route of the config, with all that it runs on. It is made, started and halted on the runtime. It is destroyed
+/// elsewhere, as that waits for its Kafka clients to close.
+class LiveRoute {
+public:
+    struct Surroundings {
+        const Config& config;
+        const Links& links;
+        core::Host* host;  ///< Only for a route that listens.
+        const core::Budget& budget;
+        stream::Executor& runtime;
+        stream::Log log;
+        std::shared_ptr<stream::Meter> meter;
+    };
+
+    /// Throws `Error`, and has then moved no data.
+    void start(const Route& route, const Surroundings& around);
+
+    /// Null unless it has started.
+    [[nodiscard]] stream::Route* running() const noexcept { return running_.get(); }
+    void halt() noexcept { running_.reset(); }
+
+    [[nodiscard]] std::size_t memory_used() const noexcept { return memory_ ? memory_->used() : 0; }
+
+private:
+    std::unique_ptr<kafka::Cluster> kafka_;
+    std::optional<core::Account> memory_;
+    std::unique_ptr<stream::Route> running_;
+};
+
+}  // namespace s2s::bridge

@@ -1,0 +1,156 @@
+#include <s2s/kafka/lookout.hpp>
+
+#include "handle.hpp"
+#include "make_on.hpp"
+
+#include <atomic>
+#include <mutex>
+
+namespace s2s::kafka {
+namespace {
+
+constexpr stream::Duration usual_pause{10'000};
+constexpr stream::Duration short_pause{1000};
+
+bool reads(const SourceOptions& reader, const std::string& topic) {
+    return std::ranges::any_of(reader.topics, [&](const std::string& name) {
+        return name == topic || (stream::NamePattern{name}.matches(topic) && !topic.starts_with("__") &&
+                                 !matches_any(reader.reserved, topic));
+    });
+}
+
+PartitionList partitions_of(std::span<const SourceOptions> readers, const rd_kafka_metadata_t& metadata) {
+    auto partitions = empty_partition_list();
+    for (const auto& topic : std::span{metadata.topics, static_cast<std::size_t>(metadata.topic_cnt)}) {
+        const std::string name = topic.topic;
+        if (std::ranges::none_of(readers, [&](const auto& reader) { return reads(reader, name); })) continue;
+        rd_kafka_topic_partition_list_add_range(partitions.get(), topic.topic, 0, topic.partition_cnt - 1);
+    }
+    return partitions;
+}
+
+std::optional<std::int64_t> offset_in(const rd_kafka_topic_partition_list_t& list,
+                                      const rd_kafka_topic_partition_t& partition) {
+    const auto* found = rd_kafka_topic_partition_list_find(&list, partition.topic, partition.partition);
+    if (found == nullptr || found->err != RD_KAFKA_RESP_ERR_NO_ERROR) return std::nullopt;
+    return found->offset;
+}
+
+}  // namespace
+
+class Lookout::Rounds {
+public:
+    Rounds(const ClusterOptions& cluster, stream::Executor& thread, stream::Log log)
+        : next_{thread},
+          handle_{RD_KAFKA_PRODUCER, make_conf(cluster), thread, std::move(log), {[this] { look_soon(); }}} {}
+
+    void follow(std::vector<SourceOptions> readers) {
+        readers_ = std::move(readers);
+        look_soon();
+    }
+
+    [[nodiscard]] Sight sight() const {
+        const std::scoped_lock lock{mutex_};
+        return sight_;
+    }
+
+    void give_up() noexcept { given_up_ = true; }
+
+private:
+    void look_soon() {
+        if (!std::exchange(hurried_, true)) next_.start(short_pause, [this] { look(); });
+    }
+
+    void look() {
+        if (given_up_) return;
+        Sight seen;
+        if (auto metadata = handle_.metadata(nullptr)) {
+            seen.lags = measure_lags(*metadata.value());
+        } else {
+            seen.fault = metadata.error();
+        }
+        hurried_ = seen.fault.has_value();
+        next_.start(hurried_ ? short_pause : usual_pause, [this] { look(); });
+        const std::scoped_lock lock{mutex_};
+        sight_ = std::move(seen);
+    }
+
+    std::map<std::string, std::uint64_t> measure_lags(const rd_kafka_metadata_t& metadata) {
+        std::map<std::string, std::uint64_t> lags;
+        const auto starts = partitions_of(readers_, metadata);
+        const PartitionList ends{rd_kafka_topic_partition_list_copy(starts.get())};
+        if (starts->cnt == 0 || !look_up(*starts, RD_KAFKA_OFFSET_BEGINNING) || !look_up(*ends, RD_KAFKA_OFFSET_END)) {
+            return lags;
+        }
+        for (const auto& reader : readers_) {
+            if (given_up_) break;
+            const auto partitions = partitions_of({&reader, 1}, metadata);
+            const auto committed = partitions->cnt > 0 ? committed_by(reader.group, *partitions) : nullptr;
+            if (const auto lag = committed ? lag_of(*committed, *starts, *ends) : std::nullopt) {
+                lags[reader.group] = *lag;
+            }
+        }
+        return lags;
+    }
+
+    bool look_up(rd_kafka_topic_partition_list_t& partitions, std::int64_t which) const {
+        for (auto& partition : entries_of(partitions)) partition.offset = which;
+        return !given_up_ &&
+               rd_kafka_offsets_for_times(handle_.get(), &partitions, patience_ms) == RD_KAFKA_RESP_ERR_NO_ERROR;
+    }
+
+    [[nodiscard]] PartitionList committed_by(const std::string& group,
+                                             const rd_kafka_topic_partition_list_t& partitions) const {
+        const Owned<rd_kafka_ListConsumerGroupOffsets_t, rd_kafka_ListConsumerGroupOffsets_destroy> request{
+            rd_kafka_ListConsumerGroupOffsets_new(group.c_str(), &partitions)};
+        const auto answer = ask(handle_.get(), patience_ms, [&](auto* options, auto* queue) {
+            auto* only = request.get();
+            rd_kafka_ListConsumerGroupOffsets(handle_.get(), &only, 1, options, queue);
+        });
+        if (!answer || rd_kafka_event_error(answer.get()) != RD_KAFKA_RESP_ERR_NO_ERROR) return nullptr;
+        std::size_t count = 0;
+        const auto* const* groups = rd_kafka_ListConsumerGroupOffsets_result_groups(
+            rd_kafka_event_ListConsumerGroupOffsets_result(answer.get()), &count);
+        const auto* offsets = count == 1 ? rd_kafka_group_result_partitions(*groups) : nullptr;
+        return PartitionList{offsets != nullptr ? rd_kafka_topic_partition_list_copy(offsets) : nullptr};
+    }
+
+    static std::optional<std::uint64_t> lag_of(const rd_kafka_topic_partition_list_t& committed,
+                                               const rd_kafka_topic_partition_list_t& starts,
+                                               const rd_kafka_topic_partition_list_t& ends) {
+        std::uint64_t lag = 0;
+        for (const auto& partition : entries_of(committed)) {
+            const auto start = offset_in(starts, partition);
+            const auto end = offset_in(ends, partition);
+            if (!start || !end || partition.err != RD_KAFKA_RESP_ERR_NO_ERROR) return std::nullopt;
+            lag += std::max<std::int64_t>(*end - std::max(partition.offset, *start), 0);
+        }
+        return lag;
+    }
+
+    std::vector<SourceOptions> readers_;
+    bool hurried_ = false;
+    std::atomic<bool> given_up_ = false;
+    mutable std::mutex mutex_;
+    Sight sight_;
+    stream::Timer next_;
+    Handle handle_;
+};
+
+Lookout::Lookout(const ClusterOptions& cluster, stream::Log log)
+    : thread_{stream::start_thread("s2s-lookout")},
+      rounds_{make_on<Rounds>(*thread_, cluster, *thread_, std::move(log))} {}
+
+Lookout::~Lookout() {
+    rounds_->give_up();
+}
+
+void Lookout::follow(std::vector<SourceOptions> readers) {
+    thread_->post([rounds = rounds_, readers = std::move(readers)]() mutable { rounds->follow(std::move(readers)); });
+}
+
+Lookout::Sight Lookout::sight() const {
+    return rounds_->sight();
+}
+
+}  // namespace s2s::kafka
