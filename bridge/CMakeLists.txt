@@ -12,11 +12,14 @@ add_library(s2s_bridge_config STATIC
     src/config/load.cpp
     src/config/options.cpp
     src/config/own_ports.cpp
+    src/config/pipeline.cpp
     src/config/readers.cpp
     src/config/report.cpp
     src/config/routes.cpp
     src/config/schema.cpp
     src/config/section.cpp
+    src/config/step_readers.cpp
+    src/config/steps.cpp
     src/config/surroundings.cpp
     src/config/value.cpp
     src/config/yaml.cpp
@@ -25,7 +28,7 @@ add_library(s2s_bridge_config STATIC
 target_include_directories(s2s_bridge_config PUBLIC src)
 # yaml-cpp 0.8 gave its target a namespace.
 target_link_libraries(s2s_bridge_config
-    PUBLIC s2s::kafka s2s::core
+    PUBLIC s2s::kafka s2s::records
     PRIVATE Boost::json $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 
 add_library(s2s_bridge_doctor STATIC
@@ -45,10 +48,11 @@ add_subdirectory(src/admin)
 add_subdirectory(src/letters)
 add_subdirectory(src/provision)
 add_subdirectory(src/run)
+add_subdirectory(src/try)
 
 add_executable(s2s-bridge src/main.cpp)
 target_link_libraries(s2s-bridge PRIVATE
-    s2s_bridge_doctor s2s_bridge_letters s2s_bridge_provision s2s_bridge_run CLI11::CLI11)
+    s2s_bridge_doctor s2s_bridge_letters s2s_bridge_provision s2s_bridge_run s2s_bridge_try CLI11::CLI11)
 
 # librdkafka allocates for every header, and frees on another thread, which glibc's malloc is slow at.
 # The sanitizers bring an allocator of their own.

@@ -1,4 +1,6 @@
 add_subdirectory(stream)
 add_subdirectory(nifi)
 add_subdirectory(kafka)
+add_subdirectory(records)
+add_subdirectory(job)
 add_subdirectory(flink)

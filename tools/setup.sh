@@ -15,7 +15,8 @@ boost_packages() {
 read -ra boost < <(boost_packages)
 build_packages=(
   g++ make cmake ninja-build ccache pkg-config "${boost[@]}" libssl-dev zlib1g-dev libisal-dev librdkafka-dev
-  libcli11-dev libyaml-cpp-dev libjemalloc-dev libgtest-dev libgmock-dev librapidcheck-dev
+  libcli11-dev libyaml-cpp-dev libjemalloc-dev libre2-dev libsnappy-dev libzstd-dev
+  libgtest-dev libgmock-dev librapidcheck-dev
 )
 java_packages=(ca-certificates openjdk-17-jdk-headless maven)
 harness_packages=(python3-venv "${java_packages[@]}")

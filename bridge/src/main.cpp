@@ -6,6 +6,7 @@
 #include "letters/commands.hpp"
 #include "provision/provision.hpp"
 #include "run/run.hpp"
+#include "try/try.hpp"
 
 #include <s2s/context.hpp>
 #include <s2s/error.hpp>
@@ -20,6 +21,7 @@ namespace {
 
 constexpr int exit_failure = 1;
 constexpr int exit_bad_config = 2;
+constexpr int exit_bad_data = 6;
 
 int report_sound(const std::string& file, const s2s::bridge::Config& config) {
     const auto routes = config.routes.size();
@@ -49,7 +51,7 @@ int run_command(int argc, char** argv) {
     CLI::App app{"Moves data between NiFi ports and Kafka topics.", "s2s-bridge"};
     app.set_version_flag("--version",
                          "s2s-bridge " + std::string{s2s::version()} + ", with librdkafka " + rd_kafka_version_str());
-    app.footer("Exit status: 0 done, 1 a failure, 2 bad arguments or a bad config.");
+    app.footer("Exit status: 0 done, 1 a failure, 2 bad arguments or a bad config, 6 a bad record in try.");
     app.require_subcommand(1);
     app.failure_message(CLI::FailureMessage::help);
 
@@ -70,8 +72,15 @@ int run_command(int argc, char** argv) {
     add_command("doctor", "Find out whether the servers will let the routes run, without moving data");
     auto* status = add_command("status", "Show the state of each route of the running bridge");
     status->add_flag("--json", as_json, "As /api/status gives it");
-    auto* provision = add_command("provision", "Show the topics, ports and policies that the routes lack, or make them");
+    auto* provision =
+        add_command("provision", "Show the topics, ports and policies that the routes lack, or make them");
     add_options(*provision, provisioning);
+    s2s::bridge::Trial trial;
+    auto* try_route = add_command("try", "Run a route's steps on a file, and print the records");
+    try_route->add_option("ROUTE", trial.route, "The route")->required();
+    try_route->add_option("SAMPLE", trial.sample, "Content, or a dead letter from show")->required();
+    try_route->add_option("-a,--attribute", trial.attributes, "NAME=VALUE")->allow_extra_args(false);
+    try_route->add_flag("--no-secrets", inputs.no_secrets, "Need no variable, secret or certificate");
     const auto* schema = app.add_subcommand("schema", "Print a JSON Schema of the config, for editors");
     s2s::bridge::LetterCommands letters{
         *add_command("dead-letters", "List, show or replay the records that could not be delivered"),
@@ -92,6 +101,7 @@ int run_command(int argc, char** argv) {
     if (run->parsed()) return s2s::bridge::run(file, std::move(loaded), std::move(inputs), watch);
     const auto& config = *loaded.config;
     if (status->parsed()) return s2s::bridge::print_status(config, as_json, std::cout) ? 0 : exit_failure;
+    if (try_route->parsed()) return s2s::bridge::try_route(config, trial, std::cout) ? 0 : exit_bad_data;
     if (letters.parsed()) return letters.run(config);
     if (check->parsed()) return config.broken_feeds.empty() ? report_sound(file, config) : exit_bad_config;
     const bool well = provision->parsed() ? s2s::bridge::provision(config, provisioning, std::cout)

@@ -10,6 +10,7 @@ add_library(s2s_kafka STATIC
     src/election.cpp
     src/errors.cpp
     src/escape.cpp
+    src/follower.cpp
     src/handle.cpp
     src/journal.cpp
     src/letter_topic.cpp
@@ -27,4 +28,4 @@ add_library(s2s_kafka STATIC
 )
 add_library(s2s::kafka ALIAS s2s_kafka)
 target_include_directories(s2s_kafka PUBLIC include)
-target_link_libraries(s2s_kafka PUBLIC s2s::stream PkgConfig::RDKAFKA PRIVATE Boost::headers)
+target_link_libraries(s2s_kafka PUBLIC s2s::runtime PkgConfig::RDKAFKA PRIVATE Boost::headers)

@@ -10,4 +10,4 @@ add_library(s2s_nifi STATIC
 )
 add_library(s2s::nifi ALIAS s2s_nifi)
 target_include_directories(s2s_nifi PUBLIC include)
-target_link_libraries(s2s_nifi PUBLIC s2s::stream)
+target_link_libraries(s2s_nifi PUBLIC s2s::runtime)

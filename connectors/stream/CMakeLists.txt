@@ -5,6 +5,7 @@ find_package(ZLIB REQUIRED)
 
 add_library(s2s_stream STATIC
     src/ack.cpp
+    src/branching.cpp
     src/connector.cpp
     src/diverter.cpp
     src/health.cpp
@@ -17,13 +18,17 @@ add_library(s2s_stream STATIC
     src/meter.cpp
     src/name_pattern.cpp
     src/outbox.cpp
+    src/parcel.cpp
     src/route.cpp
+    src/stage.cpp
+    src/step_marks.cpp
     src/template.cpp
     src/tenure.cpp
     src/thread.cpp
+    src/time_text.cpp
     src/unit_id.cpp
 )
-add_library(s2s::stream ALIAS s2s_stream)
+add_library(s2s::runtime ALIAS s2s_stream)
 target_include_directories(s2s_stream PUBLIC include)
 target_link_libraries(s2s_stream PUBLIC s2s::core PRIVATE Boost::headers OpenSSL::Crypto Threads::Threads ZLIB::ZLIB)
 s2s_allow_fences(s2s_stream src/thread.cpp)

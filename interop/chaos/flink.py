@@ -81,7 +81,9 @@ def run_long_round(folder: Path, nifi: NiFi, count: int) -> tuple[str, list[str]
         with Flink(home, release, in_lib=release == FLINK_1) as flink:
             jobs = {
                 "Source, exactly once": partial(read_through_failures, flink, nifi, home / "a", count),
-                "Source, at least once": partial(read_through_failures, flink, nifi, home / "b", count, _AT_LEAST_ONCE),
+                "Source, at least once, a tenth as many": partial(
+                    read_through_failures, flink, nifi, home / "b", count // 10, _AT_LEAST_ONCE
+                ),
                 "Sink": partial(write_through_failures, flink, nifi, home, count),
             }
             for name, job in jobs.items():

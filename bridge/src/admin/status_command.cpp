@@ -39,15 +39,15 @@ Row row_of(const json::value& route) {
     const auto& cause = route.at("cause");
     const auto& flag = route.at("flag");
     const auto state = text_of(route.at("state")) + (flag.is_null() ? "" : "," + text_of(flag));
-    return {text_of(route.at("name")),
-            state,
-            text_of(route.at("since")),
-            std::to_string(rates.empty() ? 0 : std::lround(rates.back().to_number<double>())),
-            text_of(route.at("lag")),
-            text_of(route.at("peers")),
-            text_of(route.at("dead_letters")),
-            cause.is_null() ? text_of(route.at("from")) + " -> " + text_of(route.at("to"))
-                            : text_of(cause.at("message"))};
+    return {
+        text_of(route.at("name")),
+        state,
+        text_of(route.at("since")),
+        std::to_string(rates.empty() ? 0 : std::lround(rates.back().to_number<double>())),
+        text_of(route.at("lag")),
+        text_of(route.at("peers")),
+        text_of(route.at("dead_letters")),
+        cause.is_null() ? text_of(route.at("from")) + " -> " + text_of(route.at("to")) : text_of(cause.at("message"))};
 }
 
 void print_table(const json::array& routes, std::ostream& out) {

@@ -2,7 +2,7 @@
 
 #include <s2s/context.hpp>
 #include <s2s/core/text.hpp>
-#include <s2s/stream/letter.hpp>
+#include <s2s/stream/time_text.hpp>
 
 #include <boost/json.hpp>
 
@@ -10,7 +10,7 @@ namespace s2s::bridge {
 namespace {
 
 namespace json = boost::json;
-using stream::letter::format_time;
+using stream::format_time;
 
 constexpr std::size_t longest_message = 2000;
 

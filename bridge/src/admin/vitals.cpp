@@ -2,6 +2,7 @@
 
 #include <s2s/core/text.hpp>
 #include <s2s/core/units.hpp>
+#include <s2s/records/processor.hpp>
 
 namespace s2s::bridge {
 namespace {
@@ -37,10 +38,22 @@ std::string port_end(const Route& route) {
 
 std::string topic_end(const Route& route) {
     const auto* reading = std::get_if<TopicToPort>(&route.direction);
-    if (reading == nullptr) return "topic " + core::printable(std::get<PortToTopic>(route.direction).sink.topic.shown());
+    if (reading == nullptr)
+        return "topic " + core::printable(std::get<PortToTopic>(route.direction).sink.topic.shown());
     std::string topics;
     for (const auto& topic : reading->source.topics) topics += (topics.empty() ? "" : ", ") + topic;
     return "topic " + core::printable(topics);
+}
+
+std::vector<std::string> steps_of(const records::Pipeline& pipeline) {
+    std::vector<std::string> steps;
+    if (pipeline.from.type != records::FormatType::none)
+        steps.push_back("split " + std::string{name_of(pipeline.from.type)});
+    for (const auto& step : pipeline.steps) steps.emplace_back(records::name_of(step));
+    if (pipeline.to.type != records::FormatType::none)
+        steps.push_back("write " + std::string{name_of(pipeline.to.type)});
+    if (pipeline.merge) steps.emplace_back("merge");
+    return steps;
 }
 
 std::string words_for(Flag flag, const Route& route) {
@@ -96,6 +109,7 @@ void Vitals::sample(const Route& route) {
 RouteStatus Vitals::status(const Route& route) const {
     return {.name = route.name,
             .from = reads_kafka(route) ? topic_end(route) : port_end(route),
+            .steps = steps_of(route.pipeline),
             .to = reads_kafka(route) ? port_end(route) : topic_end(route),
             .delivery = route.delivery,
             .state = state_,

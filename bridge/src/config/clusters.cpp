@@ -6,6 +6,7 @@
 #include <s2s/core/host.hpp>
 #include <s2s/core/settings.hpp>
 #include <s2s/core/text.hpp>
+#include <s2s/core/web.hpp>
 #include <s2s/kafka/properties.hpp>
 
 #include <algorithm>
@@ -106,9 +107,22 @@ bool check_turned_on(const std::vector<Value>& properties) {
     return true;
 }
 
+void check_registry(const Value& cluster, const Section& section, const ClientOptions& registry) {
+    const auto* url = section.find("registry.url");
+    if (url == nullptr) return cluster.fault("its registry has no url. Add one.");
+    if (cluster.surroundings().inputs().no_secrets) return;
+    url->attempt([&] {
+        if (!registry.password.empty() && !core::to_lower(registry.url).starts_with("https:")) {
+            url->warn("is not https, so the password travels in clear.");
+        }
+        const core::WebClient client{Context{}, registry, core::WebClient::Service::other};
+    });
+}
+
 void read_kafka(const Value& cluster, const Section& section, Draft& draft) {
     const bool sound = section.apply_to(draft);
     if (section.lacks("brokers")) cluster.fault("has no brokers. Add them, as in brokers: kafka-1:9092.");
+    if (sound && draft.kafka.registry) check_registry(cluster, section, *draft.kafka.registry);
     const auto* properties = section.find("properties");
     if (!sound || properties == nullptr) return;
     const auto entries = properties->keyword_entries();
@@ -120,7 +134,7 @@ void read_kafka(const Value& cluster, const Section& section, Draft& draft) {
 
 template <class Cluster, class Read>
 void read_clusters(const Value& value, Scope scope, Draft& draft, Cluster& current, std::vector<Cluster>& clusters,
- Read read) {
+                   Read read) {
     value.attempt([&] {
         const auto items = value.items();
         if (items.size() > max_clusters)
@@ -145,10 +159,11 @@ void read_clusters(const Value& value, Scope scope, Draft& draft, Cluster& curre
 }  // namespace
 
 void read_nifi_clusters(const Value& value, Draft& draft) {
-    read_clusters(value, Scope::nifi, draft, draft.nifi, draft.config.nifi, [&](const Value& cluster, const Section& section) {
-        read_settings(cluster, section, draft, draft.nifi.client,
-                      [](const auto& options) { const Client client{options}; });
-    });
+    read_clusters(value, Scope::nifi, draft, draft.nifi, draft.config.nifi,
+                  [&](const Value& cluster, const Section& section) {
+                      read_settings(cluster, section, draft, draft.nifi.client,
+                                    [](const auto& options) { const Client client{options}; });
+                  });
 }
 
 void read_server(const Value& value, Draft& draft) {

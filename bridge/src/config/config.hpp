@@ -3,6 +3,7 @@
 #include <s2s/context.hpp>
 #include <s2s/kafka/options.hpp>
 #include <s2s/options.hpp>
+#include <s2s/records.hpp>
 #include <s2s/server_options.hpp>
 
 #include <chrono>
@@ -25,6 +26,7 @@ struct NiFiCluster {
 };
 
 struct KafkaCluster : kafka::ClusterOptions {
+    std::optional<ClientOptions> registry{};
     std::size_t digest = 0;
 };
 
@@ -54,6 +56,10 @@ struct Route {
     std::optional<ServerPort> listen{};  ///< A port of our own, in place of `nifi` and `port`.
     Delivery delivery = Delivery::at_least_once;
     DeadLetter dead_letter{};
+    records::Pipeline pipeline{};  ///< With `lineage`, that is its last step.
+    bool lineage = false;
+    std::vector<std::string> else_topics{};
+    std::vector<std::string> sink_fields{};  ///< The paths in the topic, the key, the partition and the timestamp.
     bool paused = false;
     std::optional<std::chrono::milliseconds> silent_after = std::chrono::minutes{15};
     std::size_t digest = 0;  ///< Without its clusters', and without `paused` and `silent_after`.
@@ -83,7 +89,7 @@ struct Config {
     std::string name = "bridge";
     std::vector<NiFiCluster> nifi{};
     std::vector<KafkaCluster> kafka{};
-    std::optional<ServerOptions> server{};         ///< Set if a route listens, or a feed may.
+    std::optional<ServerOptions> server{};  ///< Set if a route listens, or a feed may.
     std::size_t server_digest = 0;
     std::uint64_t memory = 48U << 20U;             ///< One budget for all routes.
     std::chrono::milliseconds drain_time{20'000};  ///< How long a stop waits for what is under way.

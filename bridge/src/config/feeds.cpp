@@ -40,7 +40,8 @@ void list_feeds(const Value& item, std::set<fs::path>& files) {
     }
     const bool names_one_file = !pattern.empty() && pattern.find('*') == std::string::npos;
     if (error || (names_one_file && files.size() == before) || pattern.find('\\') != std::string::npos) {
-        refuse(item.as_written() + " cannot be read. Name a folder, or files in one, as in feeds/*.yaml. Only / parts " +
+        refuse(item.as_written() +
+               " cannot be read. Name a folder, or files in one, as in feeds/*.yaml. Only / parts " +
                "a path, and a relative one starts at the config file.");
     }
 }

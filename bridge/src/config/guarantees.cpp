@@ -74,6 +74,10 @@ void check_guarantees(const Value& place, const Section& section, const Route& r
     };
     if (const auto why = why_not_kept(route)) fault("delivery", *why);
     const auto& [topic, folder] = route.dead_letter;
+    for (const auto& other : route.else_topics) {
+        if (other != topic && !(reads_kafka(route) && carries_topic(route, other))) continue;
+        fault("steps", "an \"else\" leads to the topic that the route reads, or to its dead letters. Give it its own.");
+    }
     if (topic.empty()) return;
     if (!folder.empty()) fault("dead_letter.folder", "dead_letter has both a topic and a folder. Keep one of the two.");
     if (carries_topic(route, topic)) {

@@ -4,10 +4,9 @@
 
 #include <s2s/core/text.hpp>
 #include <s2s/kafka/properties.hpp>
+#include <s2s/stream/time_text.hpp>
 
-#include <cctype>
 #include <charconv>
-#include <ctime>
 #include <optional>
 
 namespace s2s::bridge {
@@ -38,26 +37,6 @@ void check_topic(const Value& value, std::string_view topic, std::string_view ex
     if (topic.size() <= 249 && topic != "." && topic != ".." && is_plain_name(topic, extra)) return;
     refuse(value.as_written() + " cannot be a topic. Kafka takes up to 249 ASCII letters, digits, dots, dashes and " +
            (extra.empty() ? "underscores." : "underscores. A pattern has only *, and a list is written [a, b]."));
-}
-
-std::string to_upper(std::string text) {
-    for (char& letter : text) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
-    return text;
-}
-
-/// RFC 3339, with a space or a T in the middle.
-std::optional<std::chrono::sys_time<std::chrono::milliseconds>> parse_time(const std::string& text) {
-    using namespace std::chrono;
-    std::tm parts{};
-    const char* rest = strptime(text.c_str(), text.find('T') == npos ? "%F %T" : "%FT%T", &parts);
-    if (rest == nullptr) return std::nullopt;
-    double fraction = 0;
-    if (*rest == '.') rest = std::from_chars(rest, text.data() + text.size(), fraction, std::chars_format::fixed).ptr;
-    rest = strptime(rest, "%z", &parts);
-    const auto date = year{parts.tm_year + 1900} / (parts.tm_mon + 1) / parts.tm_mday;
-    if (rest == nullptr || *rest != '\0' || !date.ok() || date.year() < year{1970}) return std::nullopt;
-    return sys_days{date} + hours{parts.tm_hour} + minutes{parts.tm_min} + seconds{parts.tm_sec - parts.tm_gmtoff} +
-           round<milliseconds>(duration<double>{fraction});
 }
 
 bool names_a_file(const Value& property) {
@@ -110,7 +89,9 @@ kafka::Start read_start(const Value& value) {
     const auto text = value.text();
     if (core::equals_ignoring_case(text, "earliest")) return {.from = kafka::Start::From::earliest};
     if (core::equals_ignoring_case(text, "latest")) return {.from = kafka::Start::From::latest};
-    if (const auto time = parse_time(to_upper(text))) return {.from = kafka::Start::From::time, .time = *time};
+    if (const auto time = stream::parse_time(text); time && time->time_since_epoch().count() >= 0) {
+        return {.from = kafka::Start::From::time, .time = std::chrono::round<std::chrono::milliseconds>(*time)};
+    }
     refuse(value.as_written() +
            " is not a start. Write earliest, latest, or a time with its zone, as in 2026-03-01T02:10:00Z.");
 }

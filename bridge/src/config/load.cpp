@@ -3,6 +3,7 @@
 #include "config/clusters.hpp"
 #include "config/feeds.hpp"
 #include "config/guarantees.hpp"
+#include "config/steps.hpp"
 
 #include <s2s/error.hpp>
 
@@ -19,6 +20,7 @@ Config read_config(const Value& file, std::string& feed_remarks) {
     if (const auto* server = top.find("server")) read_server(*server, draft);
     if (top.lacks("kafka")) file.fault("there is no Kafka. Add one, as in kafka: {brokers: \"kafka-1:9092\"}.");
 
+    read_shared_steps(top, draft);
     RouteReader reader{draft, top.find("defaults")};
     const auto* routes = top.find("routes");
     const auto* include = top.find("include");

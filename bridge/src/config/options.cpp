@@ -4,6 +4,7 @@
 #include "config/kafka_readers.hpp"
 #include "config/own_ports.hpp"
 #include "config/readers.hpp"
+#include "config/steps.hpp"
 
 #include <s2s/core/host.hpp>
 #include <s2s/core/settings.hpp>
@@ -46,17 +47,22 @@ std::vector<Option> own_options() {
         {Scope::top, "drain_time", Kind::duration, "How long a stop waits for what is under way",
          core::format_duration(preset.drain_time),
          [](Draft& draft, const Value& value) { draft.config.drain_time = read_duration(value); }},
-        {Scope::top, "admin.bind", Kind::text, "IP address and port of the status page and the metrics", preset.admin.bind,
+        {Scope::top, "admin.bind", Kind::text, "IP address and port of the status page and the metrics",
+         preset.admin.bind,
          [](Draft& draft, const Value& value) {
              draft.config.admin = {.bind = value.text(), .is_default = false};
              core::local_url_of(draft.config.admin.bind);
          }},
         {Scope::top, "log.format", Kind::text, "text or json", "text",
-         [](Draft& draft, const Value& value) { draft.config.log.json = read_choice(value, {"text", "json"}) == "json"; }},
+         [](Draft& draft, const Value& value) {
+             draft.config.log.json = read_choice(value, {"text", "json"}) == "json";
+         }},
         {Scope::top, "log.level", Kind::text, "debug, info or warning", "info",
          [](Draft& draft, const Value& value) { draft.config.log.level = read_log_level(value); }},
         {Scope::top, "include", Kind::list, "Folders of files with more routes, or patterns such as feeds/*.yaml"},
         {Scope::top, "defaults", Kind::section, "Keys for each route that does not have its own"},
+        {Scope::top, "chains", Kind::section, "Lists of steps that routes share, by name"},
+        {Scope::top, "keys", Kind::map, "AES keys in base64, by their ids, for encrypt and decrypt"},
         {Scope::top, "routes", Kind::section, "The routes, by name"},
 
         {Scope::nifi, "name", Kind::text, "What routes call this NiFi", "",
@@ -123,7 +129,8 @@ std::vector<Option> own_options() {
          [](Draft& draft, const Value& value) { draft.route.dead_letter.folder = read_folder(value); }},
         {Scope::route, "paused", Kind::flag, "Move nothing, and leave the group or the port", "false",
          [](Draft& draft, const Value& value) { draft.route.paused = core::parse_flag(value.text()); }},
-        {Scope::route, "silent_after", Kind::duration, "Flag the route when it has had no record for this long, or never",
+        {Scope::route, "silent_after", Kind::duration,
+         "Flag the route when it has had no record for this long, or never",
          core::format_duration(*Route{}.silent_after),
          [](Draft& draft, const Value& value) { draft.route.silent_after = read_duration_or_never(value); }},
     };
@@ -175,6 +182,23 @@ void add_listen_options(std::vector<Option>& table) {
                   {Scope::route, "to.identities", Kind::list, identities_help, "", identities, topic_to_port}});
 }
 
+void add_registry_options(std::vector<Option>& table) {
+    constexpr std::string_view prefix = "registry.";
+    const auto add = [&](std::string_view name, Kind kind, std::string_view help) {
+        table.push_back(
+            {Scope::kafka, name, kind, help, "", [=](Draft& draft, const Value& value) {
+                 auto& registry = draft.kafka.registry;
+                 (registry ? *registry : registry.emplace()).set(name.substr(prefix.size()), as_setting(value, kind));
+             }});
+    };
+    add("registry.url", Kind::list, "A Confluent-compatible schema registry");
+    add("registry.user", Kind::text, "User to log in to it as");
+    add("registry.password", Kind::secret, "Password of that user");
+    add("registry.tls.ca", Kind::path, "PEM file of the certificates to trust there");
+    add("registry.tls.cert", Kind::path, "PEM file of our certificate there");
+    add("registry.tls.key", Kind::path, "PEM file of its key");
+}
+
 template <class Options, class Place>
 void add_settings(std::vector<Option>& table, Scope scope, std::span<const core::SettingOf<Options>> settings,
                   Place place) {
@@ -192,6 +216,8 @@ void add_settings(std::vector<Option>& table, Scope scope, std::span<const core:
 std::vector<Option> make_table() {
     auto table = own_options();
     add_listen_options(table);
+    add_record_options(table);
+    add_registry_options(table);
     add_settings(table, Scope::nifi, core::client_settings(), [](Draft& draft) -> auto& { return draft.nifi.client; });
     add_settings(table, Scope::server, core::server_settings(), [](Draft& draft) -> auto& { return draft.server; });
     return table;

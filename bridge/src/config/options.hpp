@@ -42,6 +42,8 @@ struct Draft {
     ServerPort listen{};
     kafka::SourceOptions source{};
     kafka::SinkOptions sink{};
+    const Value* chains = nullptr;
+    const Value* keys = nullptr;
     std::size_t digest = 0;  ///< Of the settings that were applied since it was cleared, in any order.
 };
 

@@ -3,7 +3,7 @@
 #include "config/guarantees.hpp"
 #include "config/own_ports.hpp"
 #include "config/readers.hpp"
-#include "config/section.hpp"
+#include "config/steps.hpp"
 
 #include <s2s/core/text.hpp>
 
@@ -78,7 +78,7 @@ RouteReader::RouteReader(Draft& draft, const Value* defaults) : draft_{draft} {
     if (defaults == nullptr) return;
     const Section section{*defaults, Scope::route};
     for (const auto& setting : section.settings()) {
-        if (const auto head = head_of(setting.option->name); head == "from" || head == "to") {
+        if (const auto head = head_of(setting.option->name); head == "from" || head == "to" || head == "steps") {
             setting.value.fault_at_key("cannot be a default. Write it in each route.");
         } else if (setting.apply_to(draft_)) {
             defaults_.push_back(setting);
@@ -113,6 +113,7 @@ void RouteReader::read(const Value& route) {
     }
     const bool has_clusters = find_clusters(section, *direction);
     apply(section, *direction);
+    read_pipeline(route, section, draft_);
     claims_.own_ports.read(section, *direction, draft_);
     if (*direction == Direction::port_to_topic) {
         check_allow(section);
@@ -134,8 +135,8 @@ bool RouteReader::find_clusters(const Section& section, Direction direction) {
     const auto* port = section.find(port_end + ".port");
     std::optional<std::size_t> nifi;
     if (port != nullptr) nifi = find_cluster(config.nifi, "nifi", section.find(port_end + ".nifi"), *port);
-    const auto kafka = find_cluster(config.kafka, "kafka", section.find(topic_end + ".kafka"),
-                                    *section.find(topic_end + ".topic"));
+    const auto kafka =
+        find_cluster(config.kafka, "kafka", section.find(topic_end + ".kafka"), *section.find(topic_end + ".topic"));
     if (!kafka) return false;
     draft_.route.kafka = *kafka;
     if (!nifi) return port == nullptr;
@@ -146,8 +147,7 @@ bool RouteReader::find_clusters(const Section& section, Direction direction) {
 
 void RouteReader::apply(const Section& section, Direction direction) {
     for (const auto& setting : defaults_) {
-        if (suits(*setting.option, direction) && !section.has(head_of(setting.option->name)))
-            setting.apply_to(draft_);
+        if (suits(*setting.option, direction) && !section.has(head_of(setting.option->name))) setting.apply_to(draft_);
     }
     for (const auto& setting : section.settings()) {
         if (suits(*setting.option, direction)) {

@@ -1,6 +1,7 @@
 #include "config/schema.hpp"
 
 #include "config/options.hpp"
+#include "config/step_readers.hpp"
 
 #include <boost/json.hpp>
 
@@ -44,6 +45,8 @@ json::object schema_of(const Option& option) {
         {"kafka", one_or_list(reference("kafka"))},
         {"server", reference("server")},
         {"defaults", reference("route")},
+        {"steps", reference("steps")},
+        {"chains", {{"type", "object"}, {"additionalProperties", reference("steps")}}},
         {"routes", {{"type", "object"}, {"additionalProperties", reference("route")}}},
     };
     const auto section = option.kind == Kind::section ? sections.find(option.name) : sections.end();
@@ -62,13 +65,20 @@ json::object schema_of(Scope scope) {
         for (auto dot = name.find('.'); dot != std::string_view::npos; dot = name.find('.')) {
             auto& nested = properties->emplace(name.substr(0, dot), group()).first->value().as_object();
             nested["type"] = json::array{"object", "string"};
-            nested["pattern"] = "^none$";
+            if (!name.starts_with("format.")) nested["pattern"] = "^none$";
             properties = &nested["properties"].as_object();
             name.remove_prefix(dot + 1);
         }
         (*properties)[name] = schema_of(option);
     }
     return top;
+}
+
+json::object schema_of_steps() {
+    auto step = group();
+    for (const auto name : step_names()) step["properties"].as_object()[name] = true;
+    step["properties"].as_object()["else"] = true;
+    return one_or_list(step);
 }
 
 }  // namespace
@@ -80,7 +90,8 @@ std::string config_schema() {
     schema["$defs"] = {{"nifi", schema_of(Scope::nifi)},
                        {"kafka", schema_of(Scope::kafka)},
                        {"server", schema_of(Scope::server)},
-                       {"route", schema_of(Scope::route)}};
+                       {"route", schema_of(Scope::route)},
+                       {"steps", schema_of_steps()}};
     return json::serialize(schema) + '\n';
 }
 

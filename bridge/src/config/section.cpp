@@ -74,6 +74,13 @@ void Section::read(const Value& mapping, const std::string& prefix) {
             settings_.push_back({option, entry.named(name)});
         } else {
             groups_.push_back(name);
+            // As in `format: csv`.
+            const auto* type =
+                entry.shape() == yaml::Node::Shape::scalar ? find_option(scope_, name + ".type") : nullptr;
+            if (type != nullptr) {
+                settings_.push_back({type, entry.named(name)});
+                continue;
+            }
             if (!turns_off(entry)) read(entry.named(name), name + ".");
         }
     }

@@ -121,8 +121,8 @@ std::string Value::path_read_once() const {
     return file;
 }
 
-stream::Template Value::record_text() const {
-    return stream::Template{scalar(), resolver()};
+stream::Template Value::record_text(stream::Template::Fields fields) const {
+    return stream::Template{scalar(), resolver(), fields};
 }
 
 std::string Value::as_written() const {

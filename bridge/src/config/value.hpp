@@ -39,7 +39,10 @@ public:
     [[nodiscard]] std::string path() const;
     /// As `path`, for a file that is read only when a route starts.
     [[nodiscard]] std::string path_read_once() const;
-    [[nodiscard]] stream::Template record_text() const;
+    [[nodiscard]] stream::Template record_text(
+        stream::Template::Fields fields = stream::Template::Fields::allowed) const;
+    /// With nothing expanded.
+    [[nodiscard]] const std::string& verbatim() const { return scalar(); }
     [[nodiscard]] std::string as_written() const;
 
     /// The items of a list, or else this value alone.

@@ -4,6 +4,7 @@
 #include "letters/replay.hpp"
 
 #include <s2s/core/text.hpp>
+#include <s2s/stream/time_text.hpp>
 
 #include <unistd.h>
 
@@ -41,8 +42,7 @@ std::set<Place> places_for(const Config& config, const LetterChoice& choice) {
 /// Gives whether each id that was asked for was found.
 bool visit_letters(const Config& config, const LetterChoice& choice, const Visitor& visit) {
     const auto now = std::chrono::floor<stream::Duration>(std::chrono::system_clock::now());
-    const auto earliest =
-        choice.age ? stream::letter::format_time(now - std::min(*choice.age, now.time_since_epoch())) : "";
+    const auto earliest = choice.age ? stream::format_time(now - std::min(*choice.age, now.time_since_epoch())) : "";
     const std::set<std::string> ids{choice.ids.begin(), choice.ids.end()};
     const auto wanted = [&](const stream::letter::Notice& notice) {
         return (ids.empty() || ids.contains(notice.id)) && (choice.route.empty() || notice.route == choice.route) &&

@@ -25,21 +25,30 @@ Replay::Replay(const Config& config, const Route& route, stream::LetterBox& box,
       runtime_{stream::start_thread("s2s-runtime")},
       resources_{*runtime_, core::Budget{memory}.open_account(memory), log},
       cluster_{config.kafka[route.kafka], log} {
+    const Context context{{.log = log}};
+    if (records::does_anything(route.pipeline)) {
+        auto setting = setting_of(config, route, context, &cluster_, resources_.memory, log);
+        setting.has_dead_letters = setting.has_ledger = false;
+        setting.keeps_rows = true;
+        steps_ = records::make_processor(route.pipeline, std::move(setting));
+    }
     stream::call_on(*runtime_, [&] {
         if (const auto* reading = std::get_if<TopicToPort>(&route.direction)) {
             filter_ = reading->source.headers;
-            const Context context{{.log = log}};
             sink_ = nifi::sink(core::open_site(context, config.nifi[route.nifi].client), route.port, resources_);
         } else {
             sink_ = cluster_.sink(std::get<PortToTopic>(route.direction).sink, resources_);
         }
-        writer_ = sink_->writer({.name = "replay"});
+        sink_ = with_branches(std::move(sink_), route, cluster_, resources_);
+        while (writers_.size() <= route.else_topics.size()) {
+            writers_.push_back(sink_->writer({.name = "replay", .branch = writers_.size()}));
+        }
     });
 }
 
 Replay::~Replay() {
     stream::call_on(*runtime_, [this] {
-        writer_.reset();
+        writers_.clear();
         sink_.reset();
     });
 }
@@ -63,7 +72,7 @@ void Replay::send(std::span<const Entry> entries) {
     flush();
 }
 
-/// A record that travels whole joins the batch, and any other is sent as it is read.
+/// A record that travels whole and through no steps joins the batch, and any other is sent as it is read.
 void Replay::take(const Entry& entry) {
     const auto keeps = [this](std::string_view name) {
         if (name != kafka::chunk_header) return kafka::passes_as_attribute(filter_, name);
@@ -71,12 +80,12 @@ void Replay::take(const Entry& entry) {
                     "it is only a part of a FlowFile. Take it with show: its attribute s2s.chunk says which."};
     };
     stream::letter::Unpacker unpacker{entry.size, max_whole_size_, keeps};
-    bool in_pieces = false;
+    bool sent_alone = false;
     box_.read(entry, [&](std::string_view run) {
         for (auto part = unpacker.add(run); !part.empty(); part = unpacker.add({})) {
-            in_pieces = core::piece_of(part).has_value();
-            if (in_pieces) {
-                write_or_throw(std::move(part));
+            sent_alone = steps_ || core::piece_of(part);
+            if (sent_alone) {
+                process(std::move(part));
                 continue;
             }
             if (batch_.empty()) {
@@ -88,7 +97,7 @@ void Replay::take(const Entry& entry) {
         }
     });
     unpacker.finish();
-    if (!in_pieces) return;
+    if (!sent_alone) return;
     box_.mark_replayed({&entry, 1});
     listener_(entry, std::nullopt);
 }
@@ -100,7 +109,7 @@ void Replay::flush() {
     const auto copy = [&](std::size_t first, std::size_t end) {
         Batch some;
         for (auto index = first; index < end; ++index) some.add_copy(records[index]);
-        return some;
+        return stream::share(std::move(some), resources_.memory);
     };
     // A failure of several says nothing about each, so those go again alone.
     const auto answer = write(copy(0, records.size()));
@@ -123,18 +132,32 @@ void Replay::flush() {
     if (fault) throw Error{*fault};
 }
 
-stream::Answer Replay::write(Batch batch) {
+void Replay::process(Batch part) {
+    auto input = stream::stray_delivery(std::move(part), resources_.memory);
+    if (!steps_) return write_or_throw(input.records);
+    // The steps must get to the end of their input, so a fault waits until they have.
+    std::optional<Error> fault;
+    stream::process_now(*steps_, std::move(input), [&](stream::Delivery made) {
+        if (fault) return;
+        const auto answer = made.faults.empty() ? write(made.records, made.lane.branch) : stream::Answer{};
+        if (!answer.empty()) fault = answer.front().error;
+        if (!made.faults.empty()) fault = made.faults.front();
+    });
+    if (fault) throw Error{*fault};
+}
+
+stream::Answer Replay::write(stream::Records records, std::size_t branch) {
     std::promise<stream::Answer> answered;
     runtime_->post([&] {
-        if (core::piece_of(batch).value_or(core::Piece{}).offset == 0) writer_->resume();
-        writer_->write(stream::share(std::move(batch), resources_.memory),
-                       [&](stream::Answer answer) { answered.set_value(std::move(answer)); });
+        auto& writer = *writers_[branch];
+        if (core::piece_of(*records).value_or(core::Piece{}).offset == 0) writer.resume();
+        writer.write(std::move(records), [&](stream::Answer answer) { answered.set_value(std::move(answer)); });
     });
     return answered.get_future().get();
 }
 
-void Replay::write_or_throw(Batch batch) {
-    const auto answer = write(std::move(batch));
+void Replay::write_or_throw(stream::Records records) {
+    const auto answer = write(std::move(records));
     if (!answer.empty()) throw Error{answer.front().error};
 }
 

@@ -1,12 +1,11 @@
 #pragma once
 
-#include "config/config.hpp"
-
-#include <s2s/kafka/cluster.hpp>
+#include "config/pipeline.hpp"
 
 namespace s2s::bridge {
 
-/// Sends one route's dead letters to where the route now leads, past any ledger, and marks those that arrive.
+/// Sends one route's dead letters through its steps to where the route now leads, past any ledger, and marks those that
+/// arrive.
 class Replay {
 public:
     using Entry = stream::LetterBox::Entry;
@@ -21,8 +20,9 @@ public:
 private:
     void take(const Entry& entry);
     void flush();
-    stream::Answer write(Batch batch);
-    void write_or_throw(Batch batch);
+    void process(Batch part);
+    stream::Answer write(stream::Records records, std::size_t branch = 0);
+    void write_or_throw(stream::Records records);
 
     stream::LetterBox& box_;
     Listener listener_;
@@ -30,8 +30,9 @@ private:
     std::unique_ptr<stream::Executor> runtime_;
     stream::Resources resources_;
     kafka::Cluster cluster_;
-    std::unique_ptr<stream::Sink> sink_;  ///< This and the next are used on the runtime.
-    std::unique_ptr<stream::Writer> writer_;
+    std::unique_ptr<stream::Sink> sink_;                    ///< This and the next are used on the runtime.
+    std::vector<std::unique_ptr<stream::Writer>> writers_;  ///< By branch.
+    std::unique_ptr<stream::Processor> steps_;
     std::size_t max_whole_size_ = 0;
     Batch batch_;
     std::vector<Entry> batched_;

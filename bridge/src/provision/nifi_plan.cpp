@@ -71,7 +71,8 @@ private:
         const auto said = "NiFi answers " + request.method + " " + core::printable(request.path) + " with " +
                           std::to_string(reply.status) + ": " + core::printable(core::trim(reply.body), 400);
         if (reply.status != 401 && reply.status != 403) throw Error{ErrorCode::server_error, said};
-        throw Error{ErrorCode::forbidden, said + " Give an administrator's --admin-cert and --admin-key, or --admin-user."};
+        throw Error{ErrorCode::forbidden,
+                    said + " Give an administrator's --admin-cert and --admin-key, or --admin-user."};
     }
 
     core::WebClient client_;
@@ -164,7 +165,8 @@ public:
         json::object component{{"users", json::array{}}};
         auto& changed = policy.is_null() ? component : policy.at("component").as_object();
         changed.at("users").as_array().push_back(json::object{{"id", user_}});
-        if (text_at(changed, "resource") == resource) return canvas_->update("/policies/" + text_at(policy, "id"), policy);
+        if (text_at(changed, "resource") == resource)
+            return canvas_->update("/policies/" + text_at(policy, "id"), policy);
         // A policy of its own would end the inherited one, so it begins as a copy of that.
         changed.erase("id");
         changed["resource"] = resource;

@@ -33,6 +33,7 @@ std::map<std::string, Topic> topics_of(const Config& config, std::size_t cluster
             for (const auto& allowed : sink.allow) add(allowed.text());
         }
         add(route.dead_letter.topic);
+        for (const auto& name : route.else_topics) add(name);
         if (const auto ledger = ledger_of(config, route)) {
             topics[ledger->topic] = {
                 route.name, 1, {{"cleanup.policy", "delete"}, {"retention.ms", "-1"}, {"retention.bytes", "-1"}}};

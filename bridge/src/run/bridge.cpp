@@ -120,7 +120,8 @@ bool Bridge::start(const Route& route, const std::optional<Error>& host_fault) {
     live = std::make_unique<LiveRoute>();
     try {
         if (route.listen && host_fault) throw Error{*host_fault};
-        live->start(route, {config_, links_, host_.get(), budget_, *runtime_, vitals.log(), vitals.meter()});
+        live->start(route,
+                    {config_, links_, host_.get(), budget_, context_, *runtime_, steps_, vitals.log(), vitals.meter()});
         return true;
     } catch (const Error& error) {
         vitals.meter()->trouble = stream::Trouble{error};

@@ -54,6 +54,7 @@ private:
     Context context_;
     core::Budget budget_;
     std::shared_ptr<core::Host> host_;
+    stream::StepThreads steps_;
 
     // Only the runtime changes these, while the steering thread waits.
     Config config_;

@@ -3,18 +3,17 @@
 #include "run/log.hpp"
 
 #include <s2s/core/diagnosis.hpp>
-
-#include <ctime>
+#include <s2s/stream/time_text.hpp>
 
 namespace s2s::bridge {
 namespace {
 
 void note_certificate(const std::string& kind, const std::string& name, const TlsOptions& tls, Links& links) {
     const auto own = core::own_certificate(tls);
-    std::tm parts{};
-    if (!own || strptime(own->not_after.c_str(), "%FT%T", &parts) == nullptr) return;
+    const auto expires = own ? stream::parse_time(own->not_after) : std::nullopt;
+    if (!expires) return;
     links.certificates.push_back(
-        {name.empty() ? kind : kind + "/" + name, stream::Time{std::chrono::seconds{timegm(&parts)}}});
+        {name.empty() ? kind : kind + "/" + name, std::chrono::floor<stream::Duration>(*expires)});
 }
 
 TlsOptions tls_of(const kafka::ClusterOptions& cluster) {

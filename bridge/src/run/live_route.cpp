@@ -2,7 +2,7 @@
 
 #include "config/guarantees.hpp"
 #include "config/memory_plan.hpp"
-#include "run/log.hpp"
+#include "config/pipeline.hpp"
 
 #include <s2s/nifi/listen.hpp>
 #include <s2s/nifi/ports.hpp>
@@ -15,8 +15,7 @@ using OpenSource = std::function<std::unique_ptr<stream::Source>()>;
 
 stream::TroubleListener tell_of_trouble(stream::Log log) {
     return [log = std::move(log)](const std::optional<stream::Trouble>& trouble) {
-        if (!trouble) return log(LogLevel::info, "running");
-        log(LogLevel::warning, (trouble->held ? "held at " : "waiting: ") + with_code(trouble->error));
+        log(trouble ? LogLevel::warning : LogLevel::info, describe(trouble));
     };
 }
 
@@ -26,26 +25,38 @@ struct Assembly {
     const LiveRoute::Surroundings& around;
     kafka::Cluster& kafka;
     stream::Resources resources;
+    stream::Resources for_source;  ///< Before steps, it has an account of its own.
 
     [[nodiscard]] std::shared_ptr<core::Site> site() const {
         return around.links.nifi.at(around.config.nifi[route.nifi].digest)->site();
     }
 
-    [[nodiscard]] OpenSource source() const {
+    [[nodiscard]] OpenSource plain_source() const {
         if (const auto* reading = std::get_if<TopicToPort>(&route.direction)) {
-            return [&cluster = kafka, options = reading->source, batch = route.batch, lent = resources,
+            return [&cluster = kafka, options = reading->source, batch = route.batch, lent = for_source,
                     prefetch = plan_memory(around.config).prefetch] {
                 return cluster.source(options, batch, prefetch, lent);
             };
         }
-        if (route.listen) return nifi::listen_sources(*around.host, *route.listen, resources);
-        return [nifi = site(), port = route.port, batch = route.batch, lent = resources] {
+        if (route.listen) return nifi::listen_sources(*around.host, *route.listen, for_source);
+        return [nifi = site(), port = route.port, batch = route.batch, lent = for_source] {
             return nifi::source(nifi, port, batch, lent);
         };
     }
 
+    [[nodiscard]] OpenSource source() const {
+        if (!records::does_anything(route.pipeline)) return plain_source();
+        auto setting = setting_of(around.config, route, around.context, &kafka, resources.memory, resources.log);
+        return [open = plain_source(), pipeline = route.pipeline, setting, &thread = around.steps.next(),
+                lent = resources] {
+            auto processor = records::make_processor(pipeline, setting);
+            return stream::through(open(), std::move(processor), records::traits_of(pipeline), thread, lent);
+        };
+    }
+
     [[nodiscard]] std::unique_ptr<stream::Sink> sink() const {
-        if (const auto* writing = std::get_if<PortToTopic>(&route.direction)) return kafka.sink(writing->sink, resources);
+        if (const auto* writing = std::get_if<PortToTopic>(&route.direction))
+            return kafka.sink(writing->sink, resources);
         if (route.listen) return nifi::listen_sink(*around.host, *route.listen, resources);
         return nifi::sink(site(), route.port, resources);
     }
@@ -60,11 +71,16 @@ struct Assembly {
             diversion.sink = kafka.sink(*letters, resources);
         }
         const auto listener = tell_of_trouble(resources.log);
-        if (!ledger) return stream::start_route(source()(), sink(), resources, listener, std::move(diversion));
+        if (!ledger) {
+            return stream::start_route(source()(), with_branches(sink(), route, kafka, resources), resources, listener,
+                                       std::move(diversion));
+        }
+        auto rules = route.delivery == Delivery::deduplicated ? stream::deduplication : stream::LedgerRules{};
+        rules.after_steps = records::does_anything(route.pipeline);
         return stream::start_ledger_route(
             {.open_source = source(),
              .store = kafka.journals(*ledger, std::get<PortToTopic>(route.direction).sink, letters, resources),
-             .rules = route.delivery == Delivery::deduplicated ? stream::deduplication : stream::LedgerRules{},
+             .rules = rules,
              .diversion = std::move(diversion)},
             resources, listener);
     }
@@ -74,8 +90,19 @@ struct Assembly {
 
 void LiveRoute::start(const Route& route, const Surroundings& around) {
     kafka_ = around.links.kafka.at(around.config.kafka[route.kafka].digest)->cluster.sibling();
-    memory_ = around.budget.open_account(plan_memory(around.config).per_route);
-    running_ = Assembly{route, around, *kafka_, {around.runtime, *memory_, around.log, around.meter}}.start();
+    const auto limit = plan_memory(around.config).per_route;
+    accounts_.push_back(around.budget.open_account(limit));
+    if (records::does_anything(route.pipeline)) accounts_.push_back(around.budget.open_account(limit / 2));
+    const auto lend = [&](const core::Account& memory) {
+        return stream::Resources{around.runtime, memory, around.log, around.meter};
+    };
+    running_ = Assembly{route, around, *kafka_, lend(accounts_.front()), lend(accounts_.back())}.start();
+}
+
+std::size_t LiveRoute::memory_used() const noexcept {
+    std::size_t used = 0;
+    for (const auto& account : accounts_) used += account.used();
+    return used;
 }
 
 }  // namespace s2s::bridge

@@ -3,6 +3,7 @@
 #include "run/links.hpp"
 
 #include <s2s/stream/route.hpp>
+#include <s2s/stream/stage.hpp>
 
 namespace s2s::bridge {
 
@@ -15,7 +16,9 @@ public:
         const Links& links;
         core::Host* host;  ///< Only for a route that listens.
         const core::Budget& budget;
+        const Context& context;
         stream::Executor& runtime;
+        stream::StepThreads& steps;
         stream::Log log;
         std::shared_ptr<stream::Meter> meter;
     };
@@ -27,11 +30,11 @@ public:
     [[nodiscard]] stream::Route* running() const noexcept { return running_.get(); }
     void halt() noexcept { running_.reset(); }
 
-    [[nodiscard]] std::size_t memory_used() const noexcept { return memory_ ? memory_->used() : 0; }
+    [[nodiscard]] std::size_t memory_used() const noexcept;
 
 private:
     std::unique_ptr<kafka::Cluster> kafka_;
-    std::optional<core::Account> memory_;
+    std::vector<core::Account> accounts_;
     std::unique_ptr<stream::Route> running_;
 };
 

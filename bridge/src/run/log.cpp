@@ -1,7 +1,7 @@
 #include "run/log.hpp"
 
 #include <s2s/core/text.hpp>
-#include <s2s/stream/letter.hpp>
+#include <s2s/stream/time_text.hpp>
 
 #include <boost/json/serialize.hpp>
 
@@ -22,7 +22,7 @@ std::atomic<LogLevel> least_level = LogLevel::info;
 
 std::string time_now() {
     const auto now = std::chrono::floor<stream::Duration>(std::chrono::system_clock::now());
-    auto text = stream::letter::format_time(now);
+    auto text = stream::format_time(now);
     return text.insert(text.size() - 1, "." + std::to_string(1000 + now.time_since_epoch().count() % 1000).substr(1));
 }
 

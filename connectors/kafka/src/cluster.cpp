@@ -22,7 +22,7 @@ public:
 
     void start(Reader& reader) override {
         reader_ = &reader;
-        thread_.post([consumer = consumer_] { consumer->start(); });
+        thread_.post([consumer = consumer_, held = reader.hold_time() > stream::Duration{}] { consumer->start(held); });
     }
 
     void stop(stream::Task drained) override {
@@ -103,6 +103,12 @@ private:
 };
 
 }  // namespace
+
+std::pair<std::string, std::optional<std::string>> place_of(const SinkOptions& options, const FlowFileView& flow_file) {
+    RecordMaker maker{options};
+    const auto& record = maker.make(flow_file);
+    return {std::string{record.topic}, std::optional<std::string>{record.key}};
+}
 
 struct Cluster::SharedProducer {
     std::unique_ptr<stream::Executor> thread;

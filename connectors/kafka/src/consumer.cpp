@@ -14,6 +14,7 @@ using stream::Duration;
 
 constexpr Duration tick_interval{1000};
 constexpr Duration commit_interval{100};
+constexpr Duration cut_interval{100};
 /// Long enough for a recalled write to be cut short, and far below the group's max.poll.interval.ms.
 constexpr Duration revoke_time{10'000};
 /// While a partition has this many deliveries under way, its next one grows. So batches are as large as load makes
@@ -73,6 +74,7 @@ Consumer::Consumer(Settings settings, stream::Resources resources, Listeners lis
       check_backoff_{resources_.runtime},
       commit_backoff_{resources_.runtime},
       tick_{resources_.runtime},
+      next_cut_{resources_.runtime},
       next_check_{resources_.runtime},
       commit_pause_{resources_.runtime},
       revoke_deadline_{resources_.runtime} {
@@ -86,7 +88,8 @@ Consumer::~Consumer() {
     handle_.leave_group(events_.get());
 }
 
-void Consumer::start() {
+void Consumer::start(bool acks_are_held) {
+    acks_are_held_ = acks_are_held;
     started_ = true;
     resources_.memory.on_release(mailbox_.each([this] { advance(); }));
     check();
@@ -167,6 +170,7 @@ void Consumer::read_records() {
     for (const auto& [name, partition] : partitions_) {
         if (!partition->filling().empty() && partition->under_way() < deliveries_in_flight) cut(partition);
     }
+    if (acks_are_held_ && count > 0 && !next_cut_.pending()) next_cut_.start(cut_interval, [this] { cut_all(); });
 }
 
 void Consumer::take(const rd_kafka_message_t& message) {
@@ -199,9 +203,7 @@ bool Consumer::rejoin() {
     const auto found = std::ranges::find_if(partitions_, has_ended_run);
     runs_have_ended_ = found != partitions_.end();
     if (!runs_have_ended_) return true;
-    for (const auto& [name, partition] : partitions_) {
-        if (!partition->filling().empty()) cut(partition);
-    }
+    cut_all();
     rejoiner_.begin(found->second);
     return true;
 }
@@ -220,6 +222,12 @@ void Consumer::fetch_bookmark(Partition& partition, std::int64_t offset) {
 
 void Consumer::cut(const std::shared_ptr<Partition>& partition) {
     listeners_.deliver(partition->cut(settled_in(partition)));
+}
+
+void Consumer::cut_all() {
+    for (const auto& [name, partition] : partitions_) {
+        if (!partition->filling().empty()) cut(partition);
+    }
 }
 
 Partition::Settled Consumer::settled_in(const std::shared_ptr<Partition>& partition) {

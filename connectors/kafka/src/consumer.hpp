@@ -35,7 +35,8 @@ public:
     /// Leaves the group, which blocks for a bounded time.
     ~Consumer();
 
-    void start();
+    /// With `acks_are_held`, it passes records on by the clock, and not as earlier ones are settled.
+    void start(bool acks_are_held);
     void stop(stream::Task drained);
 
 private:
@@ -52,6 +53,7 @@ private:
     bool rejoin();
     void fetch_bookmark(Partition& partition, std::int64_t offset);
     void cut(const std::shared_ptr<Partition>& partition);
+    void cut_all();
     Partition::Settled settled_in(const std::shared_ptr<Partition>& partition);
     void on_error(const rd_kafka_message_t& message);
     void hold(const rd_kafka_message_t& message, std::string_view reason);
@@ -83,6 +85,7 @@ private:
     bool runs_have_ended_ = false;
 
     bool started_ = false;
+    bool acks_are_held_ = false;
     bool joined_ = false;
     bool stopping_ = false;
     bool closing_ = false;
@@ -98,6 +101,7 @@ private:
     stream::Backoff check_backoff_;
     stream::Backoff commit_backoff_;
     stream::Timer tick_;
+    stream::Timer next_cut_;
     stream::Timer next_check_;
     stream::Timer commit_pause_;
     stream::Timer revoke_deadline_;

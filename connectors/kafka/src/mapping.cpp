@@ -2,6 +2,7 @@
 
 #include <s2s/core/text.hpp>
 #include <s2s/error.hpp>
+#include <s2s/stream/step_marks.hpp>
 
 #include <algorithm>
 #include <charconv>
@@ -50,6 +51,11 @@ bool passes_as_attribute(const HeaderFilter& filter, std::string_view name) {
     return header ? passes(filter, header->name) : name.starts_with("kafka.") || passes(filter, name);
 }
 
+SinkOptions SinkOptions::for_branch(std::size_t branch) const {
+    if (branch == 0) return *this;
+    return {.topic = stream::Template{else_topics.at(branch - 1)}, .headers = headers, .after_steps = true};
+}
+
 std::string origin_of(const FlowFileView& flow_file) {
     const auto part = [&](std::string_view name) { return core::printable(flow_file.attribute(name).value_or("?")); };
     return part(topic_name) + ":" + part(partition_name) + ":" + part(offset_name);
@@ -87,6 +93,7 @@ const Record& RecordMaker::make(const FlowFileView& flow_file) {
     record_.key.reset();
     record_.value = flow_file.content;
     for (const auto& [name, value] : flow_file.attributes) {
+        if (options_.after_steps && name.starts_with(stream::step_prefix)) continue;
         if (name == key_name) {
             record_.key = unescape_value(value, scratch_);
         } else if (name == tombstone_name) {

@@ -74,12 +74,13 @@ stream::Delivery Partition::cut_piece(const Runs::Ended& ended, Batch piece, Set
     }
     auto delivery = send_off(std::move(under_way), std::move(piece), std::move(settled));
     if (const auto& run = ended.run; !run.is_whole()) {
-        delivery.fault = Error{ErrorCode::bad_record,
-                               "it is only bytes " + std::to_string(run.begin) + " to " + std::to_string(run.end) +
-                                   " of a FlowFile of " + std::to_string(run.total) +
-                                   ", whose other chunks have not come. Check the route that writes them, the topic's "
-                                   "retention, and \"chunk_wait\". A route that is held here looks for them again "
-                                   "when it is restarted."};
+        delivery.faults.emplace_back(
+            ErrorCode::bad_record,
+            "it is only bytes " + std::to_string(run.begin) + " to " + std::to_string(run.end) + " of a FlowFile of " +
+                std::to_string(run.total) +
+                ", whose other chunks have not come. Check the route that writes them, the topic's "
+                "retention, and \"chunk_wait\". A route that is held here looks for them again "
+                "when it is restarted.");
     }
     return delivery;
 }
@@ -110,7 +111,7 @@ void Partition::settle(std::uint64_t serial, stream::Settlement settlement) {
     under_way_.at(serial - first_serial_).settlement.emplace(std::move(settlement));
     for (; !under_way_.empty() && under_way_.front().settlement; under_way_.pop_front(), ++first_serial_) {
         auto& oldest = under_way_.front();
-        auto& [undelivered, rejection, watchers] = *oldest.settlement;
+        auto& [undelivered, rejection, watchers, diverted] = *oldest.settlement;
         if (!first_given_back_ && undelivered.empty()) {
             for (const auto first : oldest.firsts) unfinished_.erase(first);
             if (oldest.end) delivered_to_ = bookmark_at(*oldest.end);

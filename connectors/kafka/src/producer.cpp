@@ -2,6 +2,7 @@
 
 #include <s2s/core/units.hpp>
 #include <s2s/stream/letter.hpp>
+#include <s2s/stream/step_marks.hpp>
 
 #include "errors.hpp"
 
@@ -104,7 +105,11 @@ Error too_large(std::uint64_t content_size, const SizeRule::Limit& limit, std::s
 }
 
 /// The same whenever the FlowFile comes again, so that its chunks complete an earlier attempt.
-std::optional<stream::UnitId> lasting_set_of(const FlowFileView& flow_file, const std::optional<core::Piece>& piece) {
+std::optional<stream::UnitId> lasting_set_of(const FlowFileView& flow_file, const std::optional<core::Piece>& piece,
+                                             const SinkOptions& options) {
+    if (const auto whole = options.after_steps ? flow_file.attribute(stream::whole_attribute) : std::nullopt) {
+        return stream::unit_id_from(*whole);
+    }
     if (flow_file.attribute("uuid")) return stream::record_id(flow_file, piece);
     const auto digest = stream::unit_id_from(flow_file.attribute(stream::letter::digest).value_or(""));
     if (!digest) return std::nullopt;
@@ -252,7 +257,7 @@ void Producer::send(Write& write, std::size_t index) {
         throw Error{ErrorCode::cancelled, "The topic's limit has risen, so the FlowFile must be read again."};
     }
     if (target->compacted) throw too_large(content_size, limit, "use a topic that is not compacted, to take chunks");
-    if (const auto lasting = lasting_set_of(flow_file, piece)) {
+    if (const auto lasting = lasting_set_of(flow_file, piece, options)) {
         write.lane->set = *lasting;
     } else if (!piece || piece->offset == 0) {
         write.lane->set = stream::part_id({}, thread_.random(), std::to_string(thread_.random()));

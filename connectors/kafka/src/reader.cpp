@@ -7,20 +7,20 @@
 namespace s2s::kafka {
 namespace {
 
-Conf reader_conf(const ClusterOptions& cluster, std::size_t prefetch) {
-    // A fetch that waits at the end of one partition would hold up the start of the next.
-    const Properties fixed{{"enable.auto.commit", "false"},   {"enable.auto.offset.store", "false"},
-                           {"auto.offset.reset", "earliest"}, {"isolation.level", "read_committed"},
-                           {"enable.partition.eof", "true"},  {"fetch.wait.max.ms", "20"}};
-    return make_conf(cluster, prefetch_properties(prefetch), fixed);
-}
-
 Bytes bytes_at(const void* data, std::size_t size) noexcept {
     if (data == nullptr) return std::nullopt;
     return std::string_view{static_cast<const char*>(data), size};
 }
 
 }  // namespace
+
+Conf reader_conf(const ClusterOptions& cluster, std::size_t prefetch, bool hops) {
+    // A fetch that waits at the end of one partition would hold up the start of the next.
+    const Properties fixed{{"enable.auto.commit", "false"},   {"enable.auto.offset.store", "false"},
+                           {"auto.offset.reset", "earliest"}, {"isolation.level", "read_committed"},
+                           {"enable.partition.eof", "true"},  {"fetch.wait.max.ms", hops ? "20" : "500"}};
+    return make_conf(cluster, prefetch_properties(prefetch), fixed);
+}
 
 Properties prefetch_properties(std::size_t prefetch) {
     // The limit in bytes counts only values, so the one on records stands in for keys, headers and bookkeeping.
@@ -54,7 +54,7 @@ bool view(const rd_kafka_message_t& message, Record& record) {
 
 Reader::Reader(const ClusterOptions& cluster, std::size_t prefetch, stream::Executor& thread, stream::Log log,
                std::function<void()> wake)
-    : handle_{RD_KAFKA_CONSUMER, reader_conf(cluster, prefetch), thread, std::move(log), {}},
+    : handle_{RD_KAFKA_CONSUMER, reader_conf(cluster, prefetch, true), thread, std::move(log), {}},
       queue_{rd_kafka_queue_new(handle_.get()), std::move(wake)} {}
 
 int Reader::partition_count(const std::string& topic) {

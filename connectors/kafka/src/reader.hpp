@@ -42,6 +42,9 @@ private:
     bool at_end_ = false;
 };
 
+/// For a consumer in no group. With `hops`, it goes from one partition to the next.
+Conf reader_conf(const ClusterOptions& cluster, std::size_t prefetch, bool hops);
+
 /// The properties that keep a consumer's read-ahead near `prefetch` bytes.
 Properties prefetch_properties(std::size_t prefetch);
 

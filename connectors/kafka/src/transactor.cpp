@@ -51,7 +51,11 @@ std::vector<stream::Answer> Transactor::stage(const std::vector<stream::Output>&
     std::vector<stream::Answer> answers;
     for (const auto& output : outputs) {
         auto& lane = lanes_[{output.destination, output.lane}];
-        if (!lane) lane = std::make_shared<Producer::Lane>(options_for(output.destination), output.lane.sifted);
+        if (!lane) {
+            const auto branch = output.destination == stream::Destination::records ? output.lane.branch : 0;
+            lane = std::make_shared<Producer::Lane>(options_for(output.destination).for_branch(branch),
+                                                    output.lane.sifted);
+        }
         auto handed = producer_->hand_over(lane, output.records, memory_, {});
         // Its first chunks would be committed without its id, and so come twice.
         if (handed.cut_short) spoiled_ = handed.cut_short;

@@ -20,6 +20,9 @@ using stream::Trouble;
 constexpr std::size_t max_lanes = 4;
 /// Beside those, this many may wait for the sink or for their commit.
 constexpr std::size_t max_waiting = 3;
+/// In their place, where a window or a merge keeps acks.
+constexpr std::size_t max_held = 2048;
+constexpr std::size_t trickle = 100;
 constexpr Duration longest_hold{10'000};
 constexpr Duration idle_wait{60'000};
 
@@ -33,10 +36,13 @@ public:
           max_hold_{std::min(longest_hold, site_->options().timeout / 2)},
           backoff_{resources_.runtime},
           pause_{resources_.runtime},
+          pace_{resources_.runtime},
           mailbox_{resources_.runtime} {}
 
     void start(Reader& reader) override {
         reader_ = &reader;
+        acks_are_held_ = reader.hold_time() > Duration{};
+        max_hold_ += reader.hold_time();
         resources_.memory.on_release(mailbox_.each([this] { on_change(); }));
         on_change();
     }
@@ -95,8 +101,9 @@ private:
     [[nodiscard]] std::optional<std::size_t> free_lane() const {
         // One node is read by one transaction at a time, which keeps its order.
         const auto lanes = flowing_ && !hold_ ? std::max<std::size_t>(peers_.size(), 1) : 1;
-        const auto most = hold_ ? 1 : lanes + max_waiting;
-        if (pause_.pending() || transactions_.size() >= most || !resources_.memory.has_room()) return std::nullopt;
+        const auto most = hold_ ? 1 : lanes + (acks_are_held_ ? max_held : max_waiting);
+        if (pause_.pending() || pace_.pending() || transactions_.size() >= most || !resources_.memory.has_room())
+            return std::nullopt;
 
         std::set<std::size_t> busy;
         for (const auto& transaction : transactions_) {
@@ -111,9 +118,20 @@ private:
     void pull(std::size_t lane) {
         // Until all is well, an empty port is news, and so is not waited out.
         core::PullOptions options{.receive = {.wait = well_ && lane == 0 ? idle_wait : Duration{}}, .batch = batch_};
+        options.receive.long_hold = acks_are_held_;
         if (hold_) options.batch->count = std::exchange(hold_->next_count, 1);
         const Transaction::Surroundings surroundings{*this, *reader_, resources_, delivered_, max_hold_};
         transactions_.emplace_back(site_->pull(port_, options), pulls_++, lane, surroundings).advance();
+    }
+
+    void on_all_read(std::size_t flow_files) override {
+        if (!acks_are_held_) return;
+        // Success comes only with the commit, which may be far off.
+        if (!well_ && !hold_ && sink_ == SinkState::ready) reader_->report(std::nullopt);
+        // Each held transaction costs NiFi a session and keep-alives, so a trickle is gathered into fewer.
+        if (flow_files < std::min(batch_.count, trickle)) {
+            pace_.start(Duration{transactions_.size()}, [this] { on_change(); });
+        }
     }
 
     void on_success(const Transaction& transaction) override {
@@ -169,12 +187,14 @@ private:
     std::set<std::string> peers_;
     std::optional<Hold> hold_;
     SinkState sink_ = SinkState::ready;
+    bool acks_are_held_ = false;
     bool well_ = false;
     bool flowing_ = false;
     bool stopping_ = false;
     stream::Task drained_;
     stream::Backoff backoff_;
     stream::Timer pause_;
+    stream::Timer pace_;
     stream::Mailbox mailbox_;
 };
 

@@ -56,7 +56,11 @@ void Transaction::on_part(Result<core::Part> part) {
         return;
     }
     peer_ = std::move(peer);
-    if (last) phase_ = Phase::waiting_for_sink;
+    read_count_ += batch.size();
+    if (last) {
+        phase_ = Phase::waiting_for_sink;
+        around_.owner.on_all_read(read_count_);
+    }
     watch_for_stall();
     deliver(joiner_.add(std::move(batch)));
 }

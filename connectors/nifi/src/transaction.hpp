@@ -25,6 +25,8 @@ public:
         /// The sink has given records back, or with no rejection may just be silent. The owner must roll back.
         virtual void on_refusal(const Transaction& transaction, const std::optional<stream::Rejection>& rejection) = 0;
 
+        virtual void on_all_read(std::size_t flow_files) = 0;
+
         /// NiFi has committed, or had no data.
         virtual void on_success(const Transaction& transaction) = 0;
 
@@ -84,6 +86,7 @@ private:
     bool has_data_ = false;
     bool has_new_data_ = false;
     std::string peer_;
+    std::size_t read_count_ = 0;
     std::size_t unsettled_ = 0;
     std::size_t delivered_count_ = 0;
     std::vector<Fingerprint> arrived_;

@@ -47,6 +47,10 @@ Ack Ack::share() const {
     return Ack{state_};
 }
 
+std::size_t Ack::size() const noexcept {
+    return state_->records;
+}
+
 const std::stop_token& Ack::recall() const noexcept {
     return state_->recall;
 }

@@ -22,6 +22,18 @@ Records select(const Records& records, std::span<const std::size_t> indices, con
     return share(std::move(some), memory);
 }
 
+Delivery observed(Delivery delivery, Function<void(const Settlement&)> observer) {
+    const auto recall = delivery.ack.recall();
+    auto settled = [ack = std::move(delivery.ack), observer = std::move(observer)](Settlement settlement) mutable {
+        observer(settlement);
+        ack.give_back(settlement.undelivered, std::move(settlement.rejection), std::move(settlement.watchers));
+    };
+    const auto count = delivery.records->size();
+    return {std::move(delivery.records), Ack{count, recall, std::move(settled)},
+            std::move(delivery.lane),    std::move(delivery.faults),
+            std::move(delivery.as_read), delivery.merged};
+}
+
 void fail(Answer& answer, std::size_t first, std::size_t end, Verdict verdict, const Error& error) {
     for (auto index = first; index < end; ++index) answer.push_back({index, verdict, error});
 }

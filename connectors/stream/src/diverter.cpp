@@ -42,17 +42,17 @@ bool Diverter::takes(const FlowFileView& record) {
     return false;
 }
 
-void Diverter::divert(const Delivery& delivery, const std::vector<Rejection>& rejections) {
-    const bool last = is_last_of_its_record(*delivery.records);
-    const auto name_of = [&](const Rejection& one) { return source_.name_of((*delivery.records)[one.index]); };
+void Diverter::divert(const Rejected& delivery, const std::vector<Rejection>& rejections) {
+    const bool last = is_last_of_its_record(delivery.records);
+    const auto name_of = [&](const Rejection& one) { return source_.name_of(delivery.records[one.index]); };
     if (has_dead_letters()) {
         const auto& error = rejections.front().error;
         auto line = "dead letter: record " + name_of(rejections.front()) + ": " + error.what() + " [" +
                     std::string{to_string(error.code())} + "]";
         std::vector<UnitId> ids;
         for (const auto& rejection : rejections) {
-            const auto record = (*delivery.records)[rejection.index];
-            if (!core::piece_of(*delivery.records) && source_.tells_apart(record)) ids.push_back(unit_id(record, {}));
+            const auto record = delivery.records[rejection.index];
+            if (!core::piece_of(delivery.records) && source_.tells_apart(record)) ids.push_back(unit_id(record, {}));
         }
         auto buried = [this, last, line = std::move(line), ids = std::move(ids), count = rejections.size()] {
             if (buried_.size() >= max_buried) buried_.clear();
@@ -78,16 +78,16 @@ void Diverter::divert(const Delivery& delivery, const std::vector<Rejection>& re
     }
 }
 
-void Diverter::send(Outlet& outlet, const Delivery& delivery, std::span<const Rejection> rejections, Task durable) {
+void Diverter::send(Outlet& outlet, const Rejected& delivery, std::span<const Rejection> rejections, Task durable) {
     Batch letters;
     Indices origins;
-    const auto piece = core::piece_of(*delivery.records);
+    const auto piece = core::piece_of(delivery.records);
     auto& salt = salts_[delivery.lane];
     for (const auto& [index, error] : rejections) {
-        const auto record = (*delivery.records)[index];
+        const auto record = delivery.records[index];
         if (!piece || piece->offset == 0) salt = source_.tells_apart(record) ? 0 : resources_.runtime.random() | 1U;
         const auto name = source_.name_of(record);
-        letter::add(letters, *delivery.records, index, {route_, name, error, resources_.runtime.now(), salt});
+        letter::add(letters, delivery.records, index, {route_, name, error, resources_.runtime.now(), salt});
         origins.push_back(index);
     }
     auto settled = [origins, ack = delivery.ack.share(),

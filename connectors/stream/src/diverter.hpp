@@ -14,6 +14,13 @@ namespace s2s::stream {
 /// A letter is one more holder of its record's ack, so the source forgets the record only when the letter is durable.
 class Diverter {
 public:
+    /// A delivery, with its records as they were read.
+    struct Rejected {
+        const Batch& records;
+        const Ack& ack;
+        const Lane& lane;
+    };
+
     Diverter(Diversion diversion, const Source& source, Resources resources, Health& health);
 
     [[nodiscard]] bool has_dead_letters() const noexcept { return dead_letters_.sink != nullptr; }
@@ -22,7 +29,7 @@ public:
     bool takes(const FlowFileView& record);
 
     /// Each is a record of the delivery that it `takes`.
-    void divert(const Delivery& delivery, const std::vector<Rejection>& rejections);
+    void divert(const Rejected& delivery, const std::vector<Rejection>& rejections);
 
     /// Whether a whole record's letter has lately become durable. A ledger does not know of the letters in a folder,
     /// and a batch with many bad records would never get further if each had to be found again whenever it came back.
@@ -50,7 +57,7 @@ private:
         Timer deadline;
     };
 
-    void send(Outlet& outlet, const Delivery& delivery, std::span<const Rejection> rejections, Task durable);
+    void send(Outlet& outlet, const Rejected& delivery, std::span<const Rejection> rejections, Task durable);
     void end_skip(const std::string& record, const Result<void>& result);
     void tell(const std::string& line, std::size_t count);
 

@@ -1,12 +1,12 @@
 #include <s2s/stream/letter.hpp>
 
 #include <s2s/core/text.hpp>
+#include <s2s/stream/time_text.hpp>
 #include <s2s/stream/unit_id.hpp>
 
 #include "numbers.hpp"
 
 #include <algorithm>
-#include <ctime>
 
 namespace s2s::stream::letter {
 namespace {
@@ -82,13 +82,6 @@ std::optional<Notice> notice_in(const Attributes& attributes) {
     const auto text = [&](std::string_view name) { return std::string{attributes.get(name).value_or("")}; };
     if (!unit_id_from(text(digest))) return std::nullopt;
     return Notice{text(route), text(id), text(code), text(reason), text(time), text(digest)};
-}
-
-std::string format_time(Time when) {
-    const std::time_t seconds = std::chrono::floor<std::chrono::seconds>(when).time_since_epoch().count();
-    std::tm parts{};
-    std::array<char, 32> text{};
-    return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&seconds, &parts))};
 }
 
 std::string encode_head(const AttributesView& attributes, std::uint64_t content_size) {

@@ -73,8 +73,8 @@ void Outbox::advance() {
     const auto window = narrowed_to_ ? 1 : sink_.traits().writes_in_flight;
     for (auto entry = entries_.begin(); entry != entries_.end() && writes_ < window; ++entry) {
         if (entry->writing == 0) write(entry);
-        // The first piece decides where all of them go.
-        if (is_first_piece(*entry->delivery.records)) break;
+        // The first piece decides where all of them go, and nothing may pass a record that will hold a strict lane.
+        if (is_first_piece(*entry->delivery.records) || (lane_.strict && !entry->delivery.faults.empty())) break;
     }
 }
 
@@ -112,6 +112,9 @@ void Outbox::write(Place entry) {
     if (const auto failure = foregone_failure(*entry)) {
         Answer answer;
         fail(answer, 0, indices.size(), failure->verdict, failure->error);
+        if (!entry->fate) {
+            for (auto& each : answer) each.error = entry->delivery.faults.at(indices[each.index]);
+        }
         return mailbox_.once(std::move(answered))(std::move(answer));
     }
     writer_->write(select(entry->delivery.records, indices, resources_.memory), std::move(answered));
@@ -121,9 +124,9 @@ void Outbox::write(Place entry) {
 std::optional<Failure> Outbox::foregone_failure(const Entry& entry) {
     const auto& records = *entry.delivery.records;
     if (entry.fate && !is_first_piece(records)) return *entry.fate;
-    if (entry.delivery.fault) return Failure{0, Verdict::rejected, *entry.delivery.fault};
+    if (!entry.delivery.faults.empty()) return Failure{0, Verdict::rejected, entry.delivery.faults.front()};
     if (!entry.fate) return std::nullopt;
-    const auto sentence = diverter_ != nullptr ? diverter_->take_sentence(records[0]) : std::nullopt;
+    const auto sentence = diverter_ != nullptr ? diverter_->take_sentence(entry.as_read()[0]) : std::nullopt;
     return sentence ? std::optional{Failure{0, Verdict::rejected, *sentence}} : std::nullopt;
 }
 
@@ -159,23 +162,22 @@ void Outbox::on_answer(Place entry, Answer answer, bool alone) {
 
 /// Takes them out of the answer.
 bool Outbox::divert_rejected(const Entry& entry, Answer& answer) {
-    const auto& records = *entry.delivery.records;
-    const auto piece = core::piece_of(records);
+    const auto piece = core::piece_of(*entry.delivery.records);
     std::vector<Rejection> rejections;
     Answer rest;
     for (auto& failure : answer) {
-        const bool leaves = failure.verdict == Verdict::rejected && diverter_->takes(records[failure.index]);
+        const bool leaves = failure.verdict == Verdict::rejected && diverter_->takes(entry.as_read()[failure.index]);
         const bool goes_on = piece && *entry.fate && (*entry.fate)->verdict == Verdict::rejected;
         if (leaves && (!piece || piece->offset == 0 || goes_on)) {
             if (piece) *entry.fate = failure;
             rejections.push_back({failure.index, std::move(failure.error)});
             continue;
         }
-        if (leaves) diverter_->condemn(records[0], failure.error);
+        if (leaves) diverter_->condemn(entry.as_read()[0], failure.error);
         rest.push_back(std::move(failure));
     }
     answer = std::move(rest);
-    if (!rejections.empty()) diverter_->divert(entry.delivery, rejections);
+    if (!rejections.empty()) diverter_->divert({entry.as_read(), entry.delivery.ack, lane_}, rejections);
     return !rejections.empty();
 }
 
@@ -247,7 +249,7 @@ void Outbox::watch_for_silence() {
 }
 
 Error Outbox::naming(const Entry& entry, std::size_t index, const Error& error) const {
-    const auto record = (*entry.delivery.records)[index];
+    const auto record = entry.as_read()[index];
     const auto name = diverter_ != nullptr
                           ? "record " + source_.name_of(record)
                           : "the dead letter of record " + std::string{record.attribute(letter::id).value()};

@@ -36,6 +36,12 @@ private:
         std::unique_ptr<RecallWatch> recall_watch{};
         AckWatchers watchers{};
         Fate fate{};  ///< Only for a piece.
+        mutable Records read_as{};
+
+        [[nodiscard]] const Batch& as_read() const {
+            if (!read_as) read_as = delivery.as_read ? delivery.as_read() : delivery.records;
+            return *read_as;
+        }
     };
     using Place = std::list<Entry>::iterator;
 

@@ -15,22 +15,18 @@ namespace {
 Delivery metered(Delivery delivery, const Resources& resources) {
     const auto piece = core::piece_of(*delivery.records);
     const auto count = delivery.records->size();
-    const auto counted = piece && !piece->last ? 0 : count;
-    resources.meter->take(counted);
-    const auto recall = delivery.ack.recall();
-    auto settled = [ack = std::move(delivery.ack), meter = resources.meter, &clock = resources.runtime,
-                    start = resources.runtime.now(), bytes = delivery.records->bytes(), count,
-                    counted](Settlement settlement) mutable {
+    const auto weight = piece && !piece->last ? 0 : std::max<std::size_t>(delivery.merged, 1);
+    resources.meter->take(count * weight);
+    auto observer = [meter = resources.meter, &clock = resources.runtime, start = resources.runtime.now(),
+                     bytes = delivery.records->bytes(), count, weight](const Settlement& settlement) {
         const auto undelivered = settlement.undelivered.size();
-        meter->end({.records = counted,
-                    .given_back = std::min(undelivered, counted),
-                    .diverted = settlement.diverted,
+        meter->end({.records = count * weight,
+                    .given_back = undelivered * weight,
+                    .diverted = settlement.diverted * weight,
                     .bytes = bytes * (count - undelivered) / count,
                     .took = clock.now() - start});
-        ack.give_back(settlement.undelivered, std::move(settlement.rejection), std::move(settlement.watchers));
     };
-    return {std::move(delivery.records), Ack{count, recall, std::move(settled)}, std::move(delivery.lane),
-            std::move(delivery.fault)};
+    return observed(std::move(delivery), std::move(observer));
 }
 
 class RunningRoute final : public Route, Source::Reader {
@@ -108,6 +104,12 @@ private:
 };
 
 }  // namespace
+
+std::string describe(const std::optional<Trouble>& trouble) {
+    if (!trouble) return "running";
+    return std::string{trouble->held ? "held at " : "waiting: "} + trouble->error.what() + " [" +
+           std::string{to_string(trouble->error.code())} + "]";
+}
 
 std::unique_ptr<Route> start_route(std::unique_ptr<Source> source, std::unique_ptr<Sink> sink, Resources resources,
                                    TroubleListener listener, Diversion diversion) {

@@ -2,6 +2,7 @@
 
 #include <s2s/core/text.hpp>
 #include <s2s/error.hpp>
+#include <s2s/stream/step_marks.hpp>
 
 namespace s2s::stream {
 namespace {
@@ -12,9 +13,8 @@ constexpr auto npos = std::string_view::npos;
     throw Error{ErrorCode::bad_config, message};
 }
 
-[[noreturn]] void refuse_field_path(std::string_view path) {
-    refuse(core::printable(path) +
-           " is a field path, but content is passed on as bytes and never parsed. Use an attribute, as in ${name}.");
+bool is_path(std::string_view text) {
+    return text.starts_with("$.") || text.starts_with("$[");
 }
 
 /// An attribute's name as it must be written between `${` and `}`.
@@ -29,6 +29,7 @@ struct Placeholder {
     std::string_view name;
     std::optional<std::string> fallback;
     std::size_t size = 0;
+    bool is_field = false;
 };
 
 /// Where the name ends and what follows it begins, in the text between the braces.
@@ -41,7 +42,7 @@ std::string_view take_name(std::string_view& inside, Placeholder& placeholder) {
         inside = rest.substr(1);
         break;
     }
-    const auto name = inside.substr(0, inside.find(placeholder.source.empty() ? ":" : ":-"));
+    const auto name = inside.substr(0, inside.find(placeholder.source.empty() && !is_path(inside) ? ":" : ":-"));
     inside.remove_prefix(name.size());
     return core::trim(name);
 }
@@ -60,7 +61,7 @@ Placeholder read_placeholder(std::string_view text) {
     inside = inside.substr(0, inside.find('}'));
     if (inside.find("${") != npos)
         refuse(whole + " has one ${...} inside another. Names and fallbacks are plain text.");
-    if (inside.starts_with("$.") || inside.starts_with("$[")) refuse_field_path(inside);
+    placeholder.is_field = !quoted && is_path(inside);
 
     placeholder.name = quoted ? text.substr(3, name_end - 3) : take_name(inside, placeholder);
     const bool bare_call = !quoted && placeholder.source.empty() && placeholder.name.ends_with("()");
@@ -82,21 +83,32 @@ Placeholder read_placeholder(std::string_view text) {
 
 }  // namespace
 
-Template::Template(std::string_view text, const Resolver& resolve) {
-    if (text.starts_with("$.") || text.starts_with("$[")) refuse_field_path(text);
+Template::Template(std::string_view text, const Resolver& resolve, Fields fields) {
+    if (is_path(text)) {
+        add_field(text, std::nullopt, fields);
+        return;
+    }
     if (text.starts_with("$$.") || text.starts_with("$$[")) text.remove_prefix(1);
-    parse(text, resolve);
+    parse(text, resolve, fields);
+}
+
+void Template::add_field(std::string_view path, std::optional<std::string> fallback, Fields fields) {
+    if (fields == Fields::refused) {
+        refuse(core::printable(path) + " is a field path, and no fields are at hand here. They take a format under " +
+               "the route's \"from\". For an attribute, write ${name}.");
+    }
+    references_.push_back({std::string{step_prefix}.append(path), std::string{path}, std::move(fallback), {}});
 }
 
 std::string Template::expand(std::string_view text, const Resolver& resolve) {
     Template parsed;
-    parsed.parse(text, resolve);
+    parsed.parse(text, resolve, Fields::refused);
     if (parsed.references_.empty()) return parsed.text_before_;
     const auto name = spelled(parsed.references_.front().attribute);
     refuse("${" + name + "} is an attribute, and no record is at hand here. Write ${env:" + name + "}.");
 }
 
-void Template::parse(std::string_view text, const Resolver& resolve) {
+void Template::parse(std::string_view text, const Resolver& resolve, Fields fields) {
     for (auto start = text.find("${"); start != npos; start = text.find("${")) {
         const bool escaped = start > 0 && text[start - 1] == '$';
         trailing_text() += text.substr(0, start);
@@ -108,8 +120,10 @@ void Template::parse(std::string_view text, const Resolver& resolve) {
         }
         auto placeholder = read_placeholder(text);
         text.remove_prefix(placeholder.size);
-        if (placeholder.source.empty()) {
-            references_.push_back({std::string{placeholder.name}, std::move(placeholder.fallback), {}});
+        if (placeholder.is_field) {
+            add_field(placeholder.name, std::move(placeholder.fallback), fields);
+        } else if (placeholder.source.empty()) {
+            references_.push_back({std::string{placeholder.name}, {}, std::move(placeholder.fallback), {}});
         } else if (resolve) {
             trailing_text() += resolve(placeholder.source, placeholder.name, placeholder.fallback);
         } else {
@@ -130,25 +144,31 @@ std::optional<std::string_view> Template::fixed() const noexcept {
 
 std::string Template::shown() const {
     auto text = text_before_;
-    for (const auto& reference : references_) text += "${" + spelled(reference.attribute) + "}" + reference.text_after;
+    for (const auto& [attribute, field, fallback, text_after] : references_) {
+        text.append("${").append(field.empty() ? spelled(attribute) : field).append("}").append(text_after);
+    }
     return text;
 }
 
 std::string_view Template::render(const AttributesView& attributes, std::string& scratch) const {
     if (references_.empty()) return text_before_;
     if (references_.size() == 1 && text_before_.empty() && references_.front().text_after.empty()) {
-        return references_.front().value_in(attributes);
+        return references_.front().value_or_fallback(attributes.get(references_.front().attribute));
     }
     scratch = text_before_;
-    for (const auto& reference : references_)
-        scratch.append(reference.value_in(attributes)).append(reference.text_after);
+    for (const auto& reference : references_) {
+        scratch.append(reference.value_or_fallback(attributes.get(reference.attribute))).append(reference.text_after);
+    }
     return scratch;
 }
 
-std::string_view Template::Reference::value_in(const AttributesView& attributes) const {
-    const auto value = attributes.get(attribute);
+std::string_view Template::Reference::value_or_fallback(std::optional<std::string_view> value) const {
     if (fallback && (!value || value->empty())) return *fallback;
     if (value) return *value;
+    if (!field.empty()) {
+        throw Error{ErrorCode::missing_value, core::printable(field) + " is missing. For a fallback, write ${" +
+                                                  core::printable(field) + ":-VALUE}."};
+    }
     throw Error{ErrorCode::missing_value, "attribute " + core::in_quotes(attribute) +
                                               " is missing. Set it in NiFi, or write ${" + spelled(attribute) +
                                               ":-VALUE}."};

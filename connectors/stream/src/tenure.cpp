@@ -35,6 +35,22 @@ std::vector<std::optional<UnitId>> ids_of(const Batch& records, Destination dest
     return ids;
 }
 
+/// Of the records that still have an id. Rows that follow each other share blocks.
+std::vector<UnitId> ids_to_note(std::span<const std::optional<UnitId>> ids, std::span<const Rows> rows) {
+    std::vector<UnitId> noted;
+    std::vector<Rows> runs;
+    for (std::size_t index = 0; index < ids.size(); ++index) {
+        if (!ids[index]) continue;
+        if (rows.empty()) {
+            noted.push_back(*ids[index]);
+        } else {
+            extend(runs, rows[index]);
+        }
+    }
+    for (const auto& run : runs) append_blocks(run, noted);
+    return noted;
+}
+
 void note_closings(std::span<const std::uint64_t> numbers, std::vector<Note>& notes) {
     while (!numbers.empty()) {
         const auto some = numbers.first(std::min(numbers.size(), max_items_in_note));
@@ -65,6 +81,7 @@ Callback<T> Tenure::or_fail(Step step) {
 Tenure::Tenure(std::unique_ptr<Journal> journal, const LedgerRules& rules, Resources resources, Listeners listeners)
     : journal_{std::move(journal)},
       takes_proofs_{rules.proofs},
+      after_steps_{rules.after_steps},
       resources_{std::move(resources)},
       listeners_{std::move(listeners)},
       ledger_{rules},
@@ -102,8 +119,16 @@ void Tenure::load(std::uint64_t nonce) {
 
 Tenure::Receipt Tenure::write(std::shared_ptr<Channel> channel, Records records, Function<void(Answer)> done) {
     auto receipt = std::make_shared<std::vector<std::uint64_t>>();
-    auto ids = ids_of(*records, channel->destination);
-    waiting_.push_back({std::move(channel), std::move(records), std::move(done), receipt, std::move(ids)});
+    auto& write = waiting_.emplace_back(Write{std::move(channel), std::move(records), std::move(done), receipt});
+    if (after_steps_ && write.channel->destination == Destination::records) {
+        for (const auto record : *write.records) {
+            const auto rows = Rows::decode(record.attribute(rows_attribute).value_or(""));
+            write.rows.push_back(rows.value_or(Rows{}));
+            write.ids.push_back(rows ? std::optional{block_id(rows->base, rows->last, 0)} : std::nullopt);
+        }
+    } else {
+        write.ids = ids_of(*write.records, write.channel->destination);
+    }
     advance();
     return receipt;
 }
@@ -160,7 +185,7 @@ void Tenure::stage() {
     for (auto& write : round_) {
         for (std::size_t index = 0; index < write.ids.size(); ++index) {
             const auto& id = write.ids[index];
-            if (!id || (!ledger_.contains(*id) && pending.insert(*id).second)) write.staged.push_back(index);
+            if (!id || (!knows(write, index) && pending.insert(*id).second)) write.staged.push_back(index);
         }
         if (write.staged.empty()) continue;
         outputs.push_back(
@@ -169,6 +194,14 @@ void Tenure::stage() {
     if (outputs.empty()) return on_staged({});
     journal_->stage(std::move(outputs),
                     or_fail<std::vector<Answer>>([this](auto answers) { on_staged(std::move(answers)); }));
+}
+
+bool Tenure::knows(const Write& write, std::size_t index) const {
+    if (write.rows.empty()) return ledger_.contains(*write.ids[index]);
+    for (unsigned level = 0; level < block_levels; ++level) {
+        if (ledger_.contains(block_id(write.rows[index].base, write.rows[index].last, level))) return true;
+    }
+    return false;
 }
 
 void Tenure::on_staged(std::vector<Answer> answers) {
@@ -196,15 +229,15 @@ void Tenure::on_staged(std::vector<Answer> answers) {
 // Repeats are noted too. That lets their proof close them, and it is how a bridge that was fenced finds out.
 void Tenure::note_entries(Write& write, std::vector<Note>& notes) {
     EntryNote* entry = nullptr;
-    for (const auto& id : write.ids) {
-        if (!id) continue;
+    const auto ids = ids_to_note(write.ids, write.rows);
+    for (const auto& id : ids) {
         if (entry == nullptr || entry->ids.size() == max_items_in_note) {
             write.receipt->push_back(ledger_.new_number());
             entry =
                 &std::get<EntryNote>(notes.emplace_back(EntryNote{write.receipt->back(), resources_.runtime.now()}));
-            entry->ids.reserve(std::min(write.ids.size(), max_items_in_note));
+            entry->ids.reserve(std::min(ids.size(), max_items_in_note));
         }
-        entry->ids.push_back(*id);
+        entry->ids.push_back(id);
     }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <s2s/stream/mailbox.hpp>
+#include <s2s/stream/step_marks.hpp>
 
 #include "ledger.hpp"
 
@@ -44,6 +45,7 @@ private:
         Function<void(Answer)> done;
         Receipt receipt;
         std::vector<std::optional<UnitId>> ids{};
+        std::vector<Rows> rows{};  ///< Beside the ids, after steps.
         Indices staged{};
         Answer answer{};
     };
@@ -58,6 +60,7 @@ private:
     void on_refusal(const Error& refusal);
     void answer_round();
     void trim();
+    [[nodiscard]] bool knows(const Write& write, std::size_t index) const;
     void note_entries(Write& write, std::vector<Note>& notes);
 
     /// Wraps a step, so that an error from the journal ends the tenure.
@@ -66,6 +69,7 @@ private:
 
     std::unique_ptr<Journal> journal_;
     bool takes_proofs_;
+    bool after_steps_;
     Resources resources_;
     Listeners listeners_;
     Ledger ledger_;

@@ -33,6 +33,17 @@ public:
                                                                  std::optional<SinkOptions> dead_letters,
                                                                  const stream::Resources& resources);
 
+    /// They run on a thread of the follower's own.
+    struct FollowListeners {
+        /// Each record that has a key. An `Error` from it ends the following, and goes to `state`.
+        std::function<void(std::string_view key, std::optional<std::string_view> value)> record;
+        /// Why the topic has not yet been read to its end, or nothing once it has.
+        std::function<void(const std::optional<Error>&)> state;
+    };
+
+    /// Reads a topic from its beginning, for as long as this object lives.
+    void follow(std::string topic, FollowListeners listeners);
+
     /// The dead letters in a topic. Not for the runtime's thread.
     [[nodiscard]] std::unique_ptr<stream::LetterBox> letter_box(std::string topic);
 
@@ -42,7 +53,11 @@ private:
     ClusterOptions options_;
     stream::Log log_;
     std::vector<std::unique_ptr<stream::Executor>> threads_;
+    std::vector<std::shared_ptr<void>> followers_;
     std::shared_ptr<SharedProducer> shared_;
 };
+
+/// The topic and the key that a sink would give a record. Throws as it would reject it.
+std::pair<std::string, std::optional<std::string>> place_of(const SinkOptions& options, const FlowFileView& flow_file);
 
 }  // namespace s2s::kafka

@@ -8,8 +8,8 @@
 
 namespace s2s::kafka {
 
-/// Asks a cluster every few seconds whether it is there, and how far groups are behind. A route cannot tell: one that is
-/// idle asks nothing, and one that is stuck fetches nothing. Its calls are for any thread, and never wait for Kafka.
+/// Asks a cluster every few seconds whether it is there, and how far groups are behind. A route cannot tell: one that
+/// is idle asks nothing, and one that is stuck fetches nothing. Its calls are for any thread, and never wait for Kafka.
 class Lookout {
 public:
     struct Sight {

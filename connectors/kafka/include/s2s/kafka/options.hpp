@@ -58,6 +58,10 @@ struct SinkOptions {
     HeaderFilter headers{};
     std::vector<stream::NamePattern> reserved{};  ///< What a computed topic may not be, whatever `allow` says.
     bool chunk = false;                           ///< Cuts up what is too large for one record.
+    bool after_steps = false;                     ///< If so, their marks on a record are heeded, and do not pass.
+    std::vector<std::string> else_topics{};       ///< Of the branches after the first.
+
+    [[nodiscard]] SinkOptions for_branch(std::size_t branch) const;
 };
 
 struct LedgerOptions {

@@ -67,6 +67,9 @@ public:
     /// One more holder. A record counts as delivered only if every holder says so.
     [[nodiscard]] Ack share() const;
 
+    [[nodiscard]] bool is_shared_with(const Ack& other) const noexcept { return state_ == other.state_; }
+    [[nodiscard]] std::size_t size() const noexcept;
+
     /// Once this is requested, start nothing more with the batch, and give back what is left of it.
     [[nodiscard]] const std::stop_token& recall() const noexcept;
 

@@ -48,6 +48,7 @@ struct Lane {
     bool strict = false;
     /// Set by the route: a rejected record has somewhere else to go, so a writer may go on past it.
     bool sifted = false;
+    std::size_t branch = 0;  ///< Which of a route's sinks it leads to.
 
     auto operator<=>(const Lane&) const = default;
 };
@@ -56,8 +57,14 @@ struct Delivery {
     Records records;  ///< Never empty.
     Ack ack;
     Lane lane{};
-    std::optional<Error> fault{};  ///< The source itself rejects these records.
+    std::vector<Error> faults{};  ///< One for each record, if the source itself rejects them.
+    /// After steps, gives each record as it was read, which is how it is named and how it becomes a dead letter.
+    Function<Records()> as_read{};
+    std::size_t merged = 0;  ///< How many records its one FlowFile was merged from, if it was.
 };
+
+/// The same delivery. `observer` hears of its settlement first, on any thread.
+Delivery observed(Delivery delivery, Function<void(const Settlement&)> observer);
 
 class Source {
 public:
@@ -77,6 +84,10 @@ public:
 
         /// If so, the source delivers repeats too. And it tells of a proof only once it can deliver no older copy.
         [[nodiscard]] virtual bool drops_repeats() const { return false; }
+
+        /// How long it may keep an ack while it waits for more. If at all, the source must not wait for acks to read
+        /// on.
+        [[nodiscard]] virtual Duration hold_time() const { return {}; }
 
     protected:
         ~Reader() = default;

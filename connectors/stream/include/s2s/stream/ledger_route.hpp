@@ -15,13 +15,14 @@ struct LedgerRules {
     Duration open_time = std::chrono::days{7};
     /// If not, the source has no proofs to give. Ids are then closed at once, and `closed_ids` is all that is caught.
     bool proofs = true;
+    bool after_steps = false;  ///< If so, records go by their `rows_attribute`.
 };
 
 /// For a source that cannot tell when a record will come no more.
 inline constexpr LedgerRules deduplication{.closed_ids = 1'000'000, .proofs = false};
 
 struct LedgerRouteParts {
-    /// Called after each takeover, as no batch may survive one.
+    /// Called after each takeover, as no batch may survive one. An `Error` from it leads to another.
     std::function<std::unique_ptr<Source>()> open_source;
     std::unique_ptr<JournalStore> store;
     LedgerRules rules{};

@@ -50,9 +50,6 @@ struct Notice {
 /// Nothing, if it is no letter. Throws `bad_record` for one of another version.
 std::optional<Notice> notice_in(const Attributes& attributes);
 
-/// As 2026-03-01T02:10:07Z, which sorts as text.
-std::string format_time(Time when);
-
 /// All of a FlowFile v3 package that comes before its content.
 struct PackageHead {
     Attributes attributes{};

@@ -49,7 +49,8 @@ struct Meter {
     std::uint64_t given_back = 0;
     std::uint64_t bytes = 0;
     std::uint64_t retries = 0;
-    std::uint64_t repeats = 0;  ///< Among the delivered, those that a ledger knew already.
+    std::uint64_t new_fields = 0;  ///< Records with a field that `validate` does not know.
+    std::uint64_t repeats = 0;     ///< Among the delivered, those that a ledger knew already.
     /// Records by the first bound that their time is within. The last is for those within none.
     std::array<std::uint64_t, latency_bounds.size() + 1> latencies{};
     Duration latency_sum{};

@@ -11,6 +11,9 @@ namespace s2s::stream {
 /// Hears of each trouble once while the route stays troubled. Nothing means that it runs: at first, or again.
 using TroubleListener = std::function<void(const std::optional<Trouble>&)>;
 
+/// As a log tells it.
+std::string describe(const std::optional<Trouble>& trouble);
+
 /// What becomes of records that can never be delivered.
 struct Diversion {
     std::string route{};           ///< The name that their letters carry.

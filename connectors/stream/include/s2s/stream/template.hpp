@@ -17,11 +17,27 @@ using Resolver = std::function<std::string(std::string_view source, std::string_
 /// Text with attributes in it: `orders.${region}`, `${'dc:title'}`, `${region:-none}`. `$${` stands for `${`.
 class Template {
 public:
+    /// Whether it may be a field's path, or have some in it: `$.id`, `sales.${$.city}`.
+    enum class Fields { refused, allowed };
+
+    struct Reference {
+        std::string attribute;  ///< For a field, the one in which steps hand it to a sink.
+        std::string field;      ///< Its path, if it is one.
+        std::optional<std::string> fallback;
+        std::string text_after;
+
+        /// Given what the record has. Throws `missing_value`.
+        [[nodiscard]] std::string_view value_or_fallback(std::optional<std::string_view> value) const;
+    };
+
     /// Empty text.
     Template() = default;
 
     /// Throws `bad_config`. What `resolve` returns is plain text, whatever it holds.
-    explicit Template(std::string_view text, const Resolver& resolve = {});
+    explicit Template(std::string_view text, const Resolver& resolve = {}, Fields fields = Fields::refused);
+
+    [[nodiscard]] const std::string& text_before() const noexcept { return text_before_; }
+    [[nodiscard]] const std::vector<Reference>& references() const noexcept { return references_; }
 
     /// The text, if it is the same for every record.
     [[nodiscard]] std::optional<std::string_view> fixed() const noexcept;
@@ -37,15 +53,8 @@ public:
     static std::string expand(std::string_view text, const Resolver& resolve);
 
 private:
-    struct Reference {
-        std::string attribute;
-        std::optional<std::string> fallback;
-        std::string text_after;
-
-        [[nodiscard]] std::string_view value_in(const AttributesView& attributes) const;
-    };
-
-    void parse(std::string_view text, const Resolver& resolve);
+    void parse(std::string_view text, const Resolver& resolve, Fields fields);
+    void add_field(std::string_view path, std::optional<std::string> fallback, Fields fields);
     std::string& trailing_text() noexcept;
 
     std::string text_before_;

@@ -1,0 +1,197 @@
+#include "formats/decimal.hpp"
+#include "formats/schema.hpp"
+
+#include <s2s/core/base64.hpp>
+#include <s2s/core/text.hpp>
+#include <s2s/records/processor.hpp>
+#include <s2s/stream/time_text.hpp>
+
+#include <algorithm>
+
+namespace s2s::records {
+namespace {
+
+using Part = Schema::Part;
+using Shape = Schema::Shape;
+using Logical = Schema::Logical;
+
+std::string words_for(const Part& part) {
+    if (part.logical == Logical::decimal) {
+        return "a decimal of " + std::to_string(part.precision) + " digits, " + std::to_string(part.scale) +
+               " of them after the point";
+    }
+    if (part.logical == Logical::date) return "a date such as 2026-03-01";
+    if (part.logical != Logical::none) return "a time such as 2026-03-01T02:10:07Z, or a number";
+    switch (part.shape) {
+        case Shape::null: return "null";
+        case Shape::primitive:
+            return (part.primitive == Type::int32 ? "an " : "a ") + std::string{name_of(part.primitive)};
+        case Shape::bytes: return "bytes in base64";
+        case Shape::fixed: return std::to_string(part.size) + " bytes in base64";
+        case Shape::enumeration: return "one of the schema's symbols";
+        case Shape::array: return "an array";
+        default: return "an object";
+    }
+}
+
+/// Its calls give null for a value that does not fit, as a union tries several.
+class Conformer {
+public:
+    explicit Conformer(Arena& arena) : arena_{arena} {}
+
+    Node* fit(const Node* node, const Part& part, bool strict) {
+        if (part.shape == Shape::choice) return fit_choice(node, part);
+        if (part.shape == Shape::null && is_absent(node)) return &arena_.make(Kind::null);
+        const bool takes_empty_cell = part.shape == Shape::primitive && part.primitive == Type::string;
+        if (node == nullptr || node->kind == Kind::null || (is_absent(node) && !takes_empty_cell)) {
+            return misfit("is missing, and the schema needs it");
+        }
+        if (part.shape == Shape::record && node->kind == Kind::object) return fit_record(*node, part);
+        const auto container = part.shape == Shape::map ? Kind::object : Kind::array;
+        if ((part.shape == Shape::array || part.shape == Shape::map) && node->kind == container) {
+            return fit_items(*node, *part.parts.front());
+        }
+        auto* fitted = node->is_container() ? nullptr : fit_scalar(*node, part, strict);
+        if (fitted == nullptr) wanted_ = &part;
+        return fitted != nullptr ? fitted : misfit("");
+    }
+
+    [[nodiscard]] std::string complaint() const {
+        return '$' + core::printable(place_) + ' ' +
+               (fault_.empty() ? "is not " + words_for(*wanted_) : std::string{fault_}) + '.';
+    }
+
+private:
+    Node* misfit(std::string_view fault) {
+        fault_ = fault;
+        place_.clear();
+        return nullptr;
+    }
+
+    Node* within(const std::string& place) {
+        place_.insert(0, place);
+        return nullptr;
+    }
+
+    Node* fit_choice(const Node* node, const Part& choice) {
+        const auto null = std::ranges::find(choice.parts, Shape::null, &Part::shape);
+        if (null != choice.parts.end() && is_absent(node)) {
+            auto& fitted = arena_.make(Kind::null);
+            fitted.branch = static_cast<std::uint32_t>(null - choice.parts.begin());
+            return &fitted;
+        }
+        misfit("is not null");
+        // A branch of the value's own kind comes before one that it can be turned into.
+        for (const bool strict : {true, false}) {
+            for (std::uint32_t branch = 0; branch < choice.parts.size(); ++branch) {
+                auto* fitted =
+                    choice.parts[branch]->shape == Shape::null ? nullptr : fit(node, *choice.parts[branch], strict);
+                if (fitted == nullptr) continue;
+                fitted->branch = branch;
+                return fitted;
+            }
+            if (node == nullptr || node->is_container()) break;
+        }
+        return nullptr;
+    }
+
+    Node* fit_record(const Node& node, const Part& part) {
+        // A default can hold itself without end.
+        check_limits(0, ++depth_);
+        auto* record = &arena_.make(Kind::object);
+        std::size_t met = 0;
+        for (const auto& field : part.fields) {
+            const auto* value = node.find(field.name);
+            met += value != nullptr ? 1 : 0;
+            const bool is_given = value != nullptr && (value->kind != Kind::cell || !value->text.empty());
+            auto* fitted = fit(is_given || field.fallback == nullptr ? value : field.fallback, *field.type, false);
+            if (fitted == nullptr) {
+                record = within('.' + field.name);
+                break;
+            }
+            fitted->key = field.name;
+            record->append(*fitted);
+        }
+        --depth_;
+        return record != nullptr && met < node.size() ? unless_more_is_in(node, part, record) : record;
+    }
+
+    Node* unless_more_is_in(const Node& node, const Part& part, Node* record) {
+        for (const auto* child = node.first; child != nullptr; child = child->next) {
+            const auto names_it = [&](const Schema::Field& field) {
+                return node.any_case ? core::equals_ignoring_case(field.name, child->key) : field.name == child->key;
+            };
+            if (is_absent(child) || std::ranges::any_of(part.fields, names_it)) continue;
+            misfit("is not in the schema, and would be lost. Add it there, or remove it with a step");
+            return within('.' + std::string{child->key});
+        }
+        return record;
+    }
+
+    Node* fit_items(const Node& node, const Part& type) {
+        auto& items = arena_.make(node.kind);
+        for (const auto* child = node.first; child != nullptr; child = child->next) {
+            auto* fitted = fit(child, type, false);
+            if (fitted == nullptr) {
+                return within(node.kind == Kind::object ? ".*" : '[' + std::to_string(items.size()) + ']');
+            }
+            fitted->key = child->key;
+            items.append(*fitted);
+        }
+        return &items;
+    }
+
+    Node* fit_scalar(const Node& node, const Part& part, bool strict) {
+        const bool is_text = node.kind == Kind::text || node.kind == Kind::cell;
+        if (part.logical == Logical::decimal) {
+            const bool may = node.kind == Kind::number || node.kind == Kind::cell || (is_text && !strict);
+            const auto fitted = may ? fit_decimal(core::trim(node.text), part.precision, part.scale) : std::nullopt;
+            if (!fitted || (part.shape == Shape::fixed && decimal_bytes(*fitted).size() > part.size)) return nullptr;
+            return &arena_.make(Kind::number, arena_.keep(*fitted));
+        }
+        if (part.shape == Shape::primitive) {
+            auto* fitted = as_type(node, part.primitive, strict, arena_);
+            return fitted == nullptr && is_text && part.logical != Logical::none ? fit_time(node, part.logical)
+                                                                                 : fitted;
+        }
+        if (part.shape == Shape::enumeration) {
+            const bool known = is_text && std::ranges::count(part.symbols, node.text) > 0;
+            return known ? &arena_.make(Kind::text, node.text) : nullptr;
+        }
+        if (part.shape != Shape::bytes && part.shape != Shape::fixed) return nullptr;
+        auto bytes = node.kind == Kind::bytes ? std::optional{node.text} : std::nullopt;
+        if (const auto decoded = is_text && !strict ? core::from_base64(node.text) : std::nullopt) {
+            bytes = arena_.keep(*decoded);
+        }
+        if (!bytes || (part.shape == Shape::fixed && bytes->size() != part.size)) return nullptr;
+        return &arena_.make(Kind::bytes, *bytes);
+    }
+
+    Node* fit_time(const Node& node, Logical logical) {
+        using namespace std::chrono;
+        const std::string text{core::trim(node.text)};
+        const auto time = stream::parse_time(logical == Logical::date ? text + "T00:00:00Z" : text);
+        if (!time) return nullptr;
+        const auto since = time->time_since_epoch();
+        auto count = logical == Logical::millis ? floor<milliseconds>(since).count() : since.count();
+        if (logical == Logical::date) count = floor<days>(since).count();
+        return &arena_.make(Kind::number, arena_.keep(std::to_string(count)));
+    }
+
+    Arena& arena_;
+    std::size_t depth_ = 0;
+    std::string_view fault_;
+    const Part* wanted_ = nullptr;
+    std::string place_;
+};
+
+}  // namespace
+
+Node& conform(const Node& node, const Schema& schema, Arena& arena) {
+    Conformer conformer{arena};
+    auto* fitted = conformer.fit(&node, schema.root(), false);
+    if (fitted == nullptr) throw_bad_record(conformer.complaint());
+    return *fitted;
+}
+
+}  // namespace s2s::records

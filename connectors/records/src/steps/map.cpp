@@ -1,0 +1,98 @@
+#include "steps/runner.hpp"
+
+#include <s2s/core/text.hpp>
+
+namespace s2s::records {
+namespace {
+
+constexpr std::string_view leftovers_key = "unknownData";
+
+/// Gives whether anything is left of it.
+bool drop_taken(Node& node) {
+    if (node.taken) return false;
+    // An array keeps what was read from it, or the rest would change its places.
+    if (node.kind != Kind::object || node.first == nullptr) return true;
+    node.erase_if([](Node& child) { return !drop_taken(child); });
+    return node.first != nullptr;
+}
+
+class MapRunner final : public Runner {
+public:
+    explicit MapRunner(const Map& step) {
+        uses_fields = true;
+        if (step.rules.empty()) refuse("has no rule. Add one, as in $.id: $.ACCOUNT.ID.");
+        Arena arena{1024};
+        for (const auto& given : step.rules) {
+            const auto& rule =
+                rules_.emplace_back(Rule{given, Path{given.field}, {given.from.begin(), given.from.end()}});
+            if (given.from.empty() && !given.fallback)
+                refuse(rule.field.shown() + " needs a \"from\" or a \"default\".");
+            if (given.fallback && given.type &&
+                as_type({.kind = Kind::cell, .text = *given.fallback}, *given.type, false, arena) == nullptr) {
+                refuse("the default of " + rule.field.shown() + " is not " + with_article(*given.type) + ".");
+            }
+        }
+    }
+
+    Otherwise apply(Record& record) override {
+        auto& made = record.arena.make(Kind::object);
+        for (const auto& rule : rules_) {
+            if (auto* value = value_for(rule, record)) rule.field.set(made, *value, record.arena);
+        }
+        auto& left = *record.fields;
+        if (drop_taken(left) && (left.first != nullptr || !left.is_container())) {
+            left.key = leftovers_key;
+            if (made.find(leftovers_key) != nullptr)
+                throw_bad_record("a rule sets $.unknownData, where the fields that no rule names must go.");
+            made.append(left);
+        }
+        record.fields = &made;
+        record.fields_changed = true;
+        return Otherwise::pass;
+    }
+
+private:
+    struct Rule {
+        Map::Rule given;
+        Path field;
+        std::vector<Expression> from;
+    };
+
+    static Node* value_for(const Rule& rule, Record& record) {
+        const auto& given = rule.given;
+        auto& arena = record.arena;
+        Node* value = nullptr;
+        for (const auto& source : rule.from) {
+            auto* found = source.find(record);
+            if (found != nullptr) {
+                found->taken = true;
+                value = &arena.copy(*found);
+                break;
+            }
+            // A source that is there but null or empty was named too.
+            auto* empty = source.single_field() != nullptr ? source.single_field()->find(*record.fields) : nullptr;
+            if (empty != nullptr) empty->taken = true;
+        }
+        if (value == nullptr && given.fallback) value = &arena.make(Kind::text, *given.fallback);
+        if (value == nullptr) {
+            if (given.optional) return nullptr;
+            throw Error{ErrorCode::missing_value, rule.from.front().shown() + " is missing, and " + rule.field.shown() +
+                                                      " needs it. Give the rule a default, or optional: true."};
+        }
+        if (given.trim && value->kind != Kind::bytes) value->text = core::trim(value->text);
+        if (given.type) value = as_type(*value, *given.type, false, arena);
+        if (value == nullptr)
+            throw_bad_record("the value for " + rule.field.shown() + " is not " + with_article(*given.type) + ".");
+        return value;
+    }
+
+    std::vector<Rule> rules_;
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> make_runner(const Map& step, const Setting&) {
+    return std::make_unique<MapRunner>(step);
+}
+
+}  // namespace s2s::records
