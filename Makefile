@@ -2,10 +2,12 @@
 #
 #   make            the library and the programs, in build/
 #   make flink      the Flink connector, as build/flink/s2s-flink.jar
+#   make package    .deb files and a tarball, in build/packages/
 #   make demo       sample records through the bridge, between stand-ins for NiFi and Kafka
 #   make demo-real  the same between a real NiFi and a real Kafka
 #   make test       the tests that need no Java, with sanitizers
 #   make interop    the tests against real servers      ARGS="-k cluster"
+#   make test-package  those packages in a clean Debian root. It needs root
 #   make lint       formatters in check mode, linters   PATHS="bridge tools/setup.sh"
 #   make format     rewrites C, C++ and Python          PATHS=...
 #   make bench      throughput and memory               ARGS=...
@@ -20,7 +22,7 @@ PYTHON := .venv/bin/python
 export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := true
 
-.PHONY: build flink demo demo-real test interop lint format bench simulate chaos tsan fuzz clean
+.PHONY: build flink package demo demo-real test test-package interop lint format bench simulate chaos tsan fuzz clean
 .NOTPARALLEL:
 
 build:
@@ -33,6 +35,10 @@ flink: build
 	cmake --preset release --log-level=WARNING
 	cmake --build --preset release --target s2s-flink-native
 	mvn --batch-mode --quiet --file connectors/flink package
+
+package: build
+	@tools/setup.sh package
+	tools/package.sh
 
 demo: build
 	cmake --build --preset release --target s2s-demo
@@ -51,6 +57,11 @@ test:
 interop: flink
 	@tools/setup.sh interop
 	$(PYTHON) -m harness pytest $(ARGS)
+
+test-package: package
+	@tools/setup.sh interop clean-root
+	$(PYTHON) -m harness.clean_root
+	$(PYTHON) -m harness pytest interop/package_tests
 
 lint:
 	@tools/setup.sh lint

@@ -21,6 +21,7 @@ from harness import Bridge, Certificates, Command, Kafka, NiFi, Programs, namesp
 from harness.listening import Listening
 from harness.pool import EXTERNAL_SETTING, RECIPES, Pool, external_servers
 from harness.proxies import ForwardProxy, Nginx
+from harness.registry import Registry
 from harness.server import Server
 
 _POOL = pytest.StashKey[Pool]()
@@ -116,6 +117,13 @@ def forward_proxy(tmp_path_factory: pytest.TempPathFactory) -> Iterator[ForwardP
         yield proxy
 
 
+@pytest.fixture
+def registry() -> Iterator[Registry]:
+    """A stand-in for a schema registry."""
+    with Registry() as running:
+        yield running
+
+
 @pytest.fixture(scope="session")
 def programs() -> Programs:
     return Programs()
@@ -140,7 +148,7 @@ def start_bridge(
     """`start_bridge(config, env=..., current_librdkafka=...)` gives a running `Bridge`, which ends with the test."""
     with ExitStack() as started:
 
-        def start(config: str | Mapping[str, object], **options: Any) -> Bridge:
+        def start(config: str | Path | Mapping[str, object], **options: Any) -> Bridge:
             bridge = Bridge(programs, tmp_path_factory.mktemp("bridge"), config, **options)
             request.node.stash.setdefault(_BRIDGES, []).append(bridge)
             return started.enter_context(closing(bridge))

@@ -27,6 +27,7 @@ if(S2S_BUILD_PROGRAMS)
     endif()
 
     add_subdirectory(connectors)
+    add_subdirectory(records)
     add_subdirectory(simulation)
     add_subdirectory(bridge)
     add_subdirectory(end_to_end)

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what a job needs on Debian 12 or Ubuntu 24.04, and says nothing when it is all there.
 #
-#   tools/setup.sh [build|test|flink|interop|lint|fuzz]...      (default: build)
+#   tools/setup.sh [build|test|flink|interop|package|clean-root|lint|fuzz]...      (default: build)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -20,7 +20,8 @@ build_packages=(
 )
 java_packages=(ca-certificates openjdk-17-jdk-headless maven)
 harness_packages=(python3-venv "${java_packages[@]}")
-interop_packages=(iproute2 hostname util-linux tinyproxy-bin)
+interop_packages=(iproute2 hostname util-linux tinyproxy-bin chromium fonts-dejavu-core)
+package_packages=(python3-venv ca-certificates dpkg-dev lowdown patchelf)
 lint_packages=(git clang-format-19 shellcheck)
 
 as_root() {
@@ -43,11 +44,11 @@ install_packages() {
   as_root "${apt[@]}" install --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-install_nginx() {
-  is_installed nginx && return
-  install_packages nginx
-  # The package starts a web server on port 80. The tests want only the program.
-  if [[ -d /run/systemd/system ]]; then as_root systemctl disable --now nginx; fi
+install_server() {
+  is_installed "$1" && return
+  install_packages "$1"
+  # The package starts a service. The tests want only the program.
+  if [[ -d /run/systemd/system ]]; then as_root systemctl disable --now "$1"; fi
 }
 
 install_python_tools() {
@@ -72,8 +73,16 @@ for job in "${@:-build}"; do
       ;;
     interop)
       install_packages "${build_packages[@]}" "${harness_packages[@]}" "${interop_packages[@]}"
-      install_nginx
+      install_server nginx
+      install_server prometheus
       install_python_tools
+      ;;
+    package)
+      install_packages "${build_packages[@]}" "${package_packages[@]}"
+      install_python_tools
+      ;;
+    clean-root)
+      install_packages debootstrap systemd
       ;;
     lint)
       install_packages "${build_packages[@]}" "${harness_packages[@]}" "${lint_packages[@]}"
@@ -83,7 +92,7 @@ for job in "${@:-build}"; do
       install_packages "${build_packages[@]}" clang-19 libclang-rt-19-dev
       ;;
     *)
-      echo "usage: $0 [build|test|flink|interop|lint|fuzz]..." >&2
+      echo "usage: $0 [build|test|flink|interop|package|clean-root|lint|fuzz]..." >&2
       exit 2
       ;;
   esac

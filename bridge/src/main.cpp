@@ -97,10 +97,15 @@ int run_command(int argc, char** argv) {
     inputs.no_secrets = inputs.no_secrets || status->parsed();
     auto loaded = s2s::bridge::load_config(file, inputs);
     if (!loaded.config || !(run->parsed() || status->parsed())) std::cerr << loaded.remarks;
+    if (status->parsed()) {
+        // A bridge runs on when its config is spoilt, and that is when it is asked.
+        const auto known = loaded.config.value_or(loaded.faulty.value_or(s2s::bridge::Config{}));
+        return s2s::bridge::print_status(known, as_json, std::cout) && loaded.config ? 0 : exit_failure;
+    }
     if (!loaded.config) return exit_bad_config;
     if (run->parsed()) return s2s::bridge::run(file, std::move(loaded), std::move(inputs), watch);
     const auto& config = *loaded.config;
-    if (status->parsed()) return s2s::bridge::print_status(config, as_json, std::cout) ? 0 : exit_failure;
+
     if (try_route->parsed()) return s2s::bridge::try_route(config, trial, std::cout) ? 0 : exit_bad_data;
     if (letters.parsed()) return letters.run(config);
     if (check->parsed()) return config.broken_feeds.empty() ? report_sound(file, config) : exit_bad_config;

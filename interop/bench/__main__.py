@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from bench import bridge, chunks, crowd, flink, large, markdown, rates
+from bench import bridge, chunks, crowd, flink, large, markdown, rates, records
 from bench.setting import FULL, TINY, Setting, announce
 from harness import NIFI_2, KafkaServer, NiFiServer, Programs, Tuning, java_client, kafka_server, namespace
 from harness.entry import run_until_interrupted
@@ -21,6 +21,9 @@ BENCHMARKS: dict[str, Callable[[Setting], str]] = {
     "rates": rates.measure,
     "bridge": bridge.measure_busy,
     "idle": bridge.measure_idle,
+    "feeds": bridge.measure_feeds,
+    "steps": records.measure_steps,
+    "split": records.measure_split,
     "crowd": crowd.measure,
     "flink": flink.measure,
     "large": large.measure,

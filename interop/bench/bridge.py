@@ -12,11 +12,13 @@ from pathlib import Path
 
 from bench import markdown, usage
 from bench.setting import KIB, MIB, TRANSPORTS, Setting, announce, expect_count
-from harness import Bridge, Echo, Record
+from harness import Bridge, Echo, FlowFile, Record
 from harness.programs import current_librdkafka_env
 
 _MEMORY_TARGET = 96 * MIB
 _IDLE_TARGET_PERCENT = 1
+_FEEDS_MEMORY_TARGET = 256 * MIB
+_FEEDS_TARGET_PERCENT = 5
 _PARTITIONS = 4
 
 
@@ -52,6 +54,38 @@ def measure_idle(setting: Setting) -> str:
             rows.append([*variant.cells(), share, markdown.size(usage.peak_memory(bridge.pid))])
     header = ("Transport", "librdkafka", f"Share of a core (target: {_IDLE_TARGET_PERCENT}%)", "Peak memory")
     return markdown.table("An idle bridge, with a route each way", header, rows)
+
+
+def measure_feeds(setting: Setting) -> str:
+    count = setting.scale.feeds
+    share, memory = f"target: {_FEEDS_TARGET_PERCENT}%", f"target: {_FEEDS_MEMORY_TARGET // MIB} MiB"
+    header = ("Transport", "librdkafka", f"Share of a core ({share})", f"Peak memory ({memory})")
+    return markdown.table(f"{count} idle routes, of which {count // 3} read Kafka", header, _feed_rows(setting))
+
+
+def _feed_rows(setting: Setting) -> Iterator[Sequence[str]]:
+    kafka, readers, seconds = setting.kafka, setting.scale.feeds // 3, setting.scale.idle_seconds
+    echoes = [setting.nifi.echo() for _ in range(setting.scale.feeds - readers)]
+    routes: dict[str, object] = {}
+    for number, echo in enumerate(echoes[:readers]):
+        source = kafka.topic()
+        kafka.produce(source, [Record(b"first")])
+        routes[f"in{number}"] = _into_nifi(source, echo)["in"]
+    for variant in _variants(setting):
+        announce(f"many routes, {variant.transport.upper()}, librdkafka {variant.librdkafka}")
+        target = kafka.topic()
+        routes |= {f"out{number}": _out_of_nifi(echo, target)["out"] for number, echo in enumerate(echoes)}
+        for echo in echoes[readers:]:
+            echo.put([FlowFile(b"first")])
+        with closing(_start(setting, variant, routes)) as bridge:
+            expect_count("records through all routes", len(kafka.consume(target, len(echoes))), len(echoes))
+            time.sleep(seconds)
+            before = usage.cpu_seconds(bridge.pid)
+            time.sleep(seconds)
+            percent, peak = (usage.cpu_seconds(bridge.pid) - before) / seconds * 100, usage.peak_memory(bridge.pid)
+            bridge.terminate()
+        share = markdown.against(f"{percent:.2f}%", percent, _FEEDS_TARGET_PERCENT)
+        yield [*variant.cells(), share, markdown.against(markdown.size(peak), peak, _FEEDS_MEMORY_TARGET)]
 
 
 def _busy_rows(setting: Setting) -> Iterator[Sequence[str]]:

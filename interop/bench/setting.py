@@ -27,6 +27,9 @@ class Scale:
     idle_seconds: float
     crowd: int
     flink_records: int
+    feeds: int
+    step_records: int
+    split_size: int
 
 
 FULL = Scale(
@@ -39,6 +42,9 @@ FULL = Scale(
     idle_seconds=10,
     crowd=5000,
     flink_records=100_000,
+    feeds=150,
+    step_records=1_000_000,
+    split_size=GIB,
 )
 TINY = Scale(
     loads=(Load(KIB, 10),),
@@ -50,6 +56,9 @@ TINY = Scale(
     idle_seconds=0.2,
     crowd=20,
     flink_records=200,
+    feeds=3,
+    step_records=100,
+    split_size=3 * MIB,
 )
 
 

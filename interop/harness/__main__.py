@@ -8,7 +8,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from harness import java_client, kafka_server, namespace
+from harness import java_client, kafka_server, namespace, nifi_records
 from harness.flink_release import FLINK_1, FLINK_2
 from harness.kafka import Kafka
 from harness.nifi_release import NIFI_1, NIFI_2
@@ -22,6 +22,7 @@ def download() -> None:
     kafka_server.libraries()
     FLINK_2.libraries()
     FLINK_1.libraries()
+    nifi_records.libraries()
     for version in java_client.VERSIONS:
         java_client.libraries(version)
 

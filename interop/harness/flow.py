@@ -64,6 +64,13 @@ class Echo:
         status = self.rest.json("GET", f"/connections/{self.queue_id}")["status"]
         return int(status["aggregateSnapshot"]["flowFilesQueued"])
 
+    def is_all_held(self) -> bool:
+        """Whether open transactions hold all that is queued, so that NiFi lists none of it."""
+        listings = f"/flowfile-queues/{self.queue_id}/listing-requests"
+        listing = f"{listings}/{self.rest.json('POST', listings)['listingRequest']['id']}"
+        wait_until(lambda: self.rest.json("GET", listing)["listingRequest"]["finished"], "the queue's listing")
+        return not self.rest.json("DELETE", listing)["listingRequest"].get("flowFileSummaries")
+
     def queued_per_node(self) -> dict[int, int]:
         """In a cluster, the queue's length on each connected node, by that node's `web_port`."""
         status = self.rest.json("GET", f"/flow/connections/{self.queue_id}/status?nodewise=true")["connectionStatus"]

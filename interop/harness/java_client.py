@@ -19,7 +19,11 @@ def libraries(version: str = VERSION) -> Path:
 
 def build(source: Path, folder: Path, version: str = VERSION) -> list[str | Path]:
     """Compiles a program on the client into `folder`, and returns the command that runs it."""
-    java, classpath = NIFI_2.java(), f"{folder}:{libraries(version)}/*"
+    return build_on(libraries(version), source, folder)
+
+
+def build_on(jars: Path, source: Path, folder: Path) -> list[str | Path]:
+    java, classpath = NIFI_2.java(), f"{folder}:{jars}/*"
     javac: list[str | Path] = [java.with_name("javac"), "-proc:none", "-classpath", classpath, "-d", folder, source]
     subprocess.run(javac, check=True, timeout=300)
     return [java, "-classpath", classpath, "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", source.stem]

@@ -41,12 +41,13 @@ class NiFi:
         back_pressure: int = 1_000_000,
         fifo: bool = True,
         name: str | None = None,
+        output: str | None = None,
         allowed: Sequence[str] = AUTHORIZED,
     ) -> Echo:
         """Builds and starts a flow with the ports `NAME-in` and `NAME-out`. With TLS, only `allowed` may use them."""
         name = name or f"echo-{uuid.uuid4().hex[:8]}"
         source = self._add_port("input", f"{name}-in", tasks, allowed)
-        destination = self._add_port("output", f"{name}-out", tasks, allowed)
+        destination = self._add_port("output", output or f"{name}-out", tasks, allowed)
         echo = self._connect(source, destination, back_pressure, fifo=fifo)
         self._echoes.append(echo)
         source.start()

@@ -9,15 +9,19 @@ assert bridge.terminate() == 0
 import json
 import os
 import re
+import signal
 import subprocess
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import confluent_kafka
 import yaml
 
+from harness.ports import free_port
 from harness.process import Process
+from harness.rest import Rest
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 _SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|:\d+: runtime error: ")
@@ -69,22 +73,56 @@ class Programs:
 
 
 class Bridge(Process):
-    """`s2s-bridge run`, on a config that is YAML text or a mapping. It runs in `folder`."""
+    """`s2s-bridge run`, on a config that is YAML text, a file or a mapping. It runs in `folder`."""
 
     def __init__(
         self,
         programs: Programs,
         folder: Path,
-        config: str | Mapping[str, object],
+        config: str | Path | Mapping[str, object],
         *,
         env: Mapping[str, str] | None = None,
         current_librdkafka: bool = False,
+        watch: bool = False,
     ) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        self.config_file = folder / "bridge.yaml"
-        write_config(self.config_file, config)
+        self.config_file = config if isinstance(config, Path) else folder / "bridge.yaml"
+        self._admin = {"admin": {"bind": f"127.0.0.1:{free_port()}"}}
+        if not isinstance(config, Path):
+            self.write(config)
         env = {**(env or {}), **(current_librdkafka_env(folder) if current_librdkafka else {})}
-        super().__init__([programs.path("s2s-bridge"), "run", self.config_file], folder / "bridge.log", env)
+        command: list[str | Path] = [programs.path("s2s-bridge"), "run", self.config_file]
+        super().__init__([*command, *(["--watch"] if watch else [])], folder / "bridge.log", env)
+
+    def write(self, config: str | Mapping[str, object]) -> None:
+        """A mapping gets an admin server on a free port."""
+        write_config(self.config_file, config if isinstance(config, str) else {**self._admin, **config})
+
+    def reload(self, config: str | Mapping[str, object] | None = None) -> bool:
+        """Sends SIGHUP, and gives whether the config was taken."""
+        if config is not None:
+            self.write(config)
+        before = len(self.log)
+        self.send_signal(signal.SIGHUP)
+        ending = self.wait_until(lambda: re.search(r"(not )?reloaded", self.log[before:]), "the reload to end")
+        return not ending[1]
+
+    @cached_property
+    def admin(self) -> Rest:
+        return Rest(self.wait_for_log(r"status page at (http://[\d.:]+)")[1])
+
+    def status(self) -> Any:
+        return self.admin.json("GET", "/api/status")
+
+    def route(self, name: str) -> Any:
+        """Empty while there is none of that name."""
+        return next((route for route in self.status()["routes"] if route["name"] == name), {})
+
+    def wait_for_state(self, name: str, *states: str, timeout: float = 60) -> Any:
+        def in_state() -> Any:
+            return route if (route := self.route(name)).get("state") in states else None
+
+        return self.wait_until(in_state, f"route {name} to be {' or '.join(states)}", timeout, interval=0.1)
 
     def close(self) -> None:
         """Kills the bridge if it still runs, and fails if a sanitizer has spoken."""

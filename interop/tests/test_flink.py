@@ -109,7 +109,7 @@ def test_the_example_of_dynamic_log_collection(any_flink, nifi):
 @on_both
 def test_the_example_of_lineage_in_sql(any_flink, nifi, kafka, start_bridge, run_sql):
     edge, results, topic = nifi.echo(), nifi.echo(), kafka.topic()
-    routes = {"adsb": {"from": {"port": edge.output.name}, "to": {"topic": topic}}}
+    routes = {"adsb": {"from": {"port": edge.output.name}, "to": {"topic": topic}, "lineage": True}}
     start_bridge({"nifi": {"url": nifi.url}, "kafka": {"brokers": kafka.brokers}, "routes": routes})
     edge.put([FlowFile(b"MSG,3,1,1,4CA2D6,1", {"ClientID": "roof", "s2s.lineage": "route=edge"})])
     text = (REPOSITORY / "docs/examples/flink/lineage.sql").read_text()
@@ -122,7 +122,7 @@ def test_the_example_of_lineage_in_sql(any_flink, nifi, kafka, start_bridge, run
     (result,) = job.wait_until(results.drain, "the query's row")
     assert json.loads(result.content) == {"icao": "4CA2D6"}
     assert result.attributes["ClientID"] == "roof"
-    assert result.attributes["s2s.lineage"] == "route=edge,route=aircraft-ids;host=flink"
+    assert re.fullmatch(r"route=edge,route=adsb;[^,]+,route=aircraft-ids;host=flink", result.attributes["s2s.lineage"])
 
 
 @on_both

@@ -6,9 +6,13 @@ import re
 import shlex
 import shutil
 import subprocess
+import time
+from contextlib import closing
 
 import pytest
 
+from harness import FlowFile, wait_until
+from harness.process import Process
 from harness.programs import REPOSITORY
 
 EXAMPLES = REPOSITORY / "docs/examples"
@@ -47,7 +51,7 @@ def assert_greets(program, nifi, env=None):
 def prefix(programs, tmp_path_factory):
     """An installed copy, moved after it was installed."""
     folder = tmp_path_factory.mktemp("install")
-    for component in ("library", "cli", "bridge"):
+    for component in ("library", "cli", "bridge", "stream"):
         run("cmake", "--install", programs.build_dir, "--prefix", folder / "first", "--component", component)
     return (folder / "first").rename(folder / "moved")
 
@@ -107,6 +111,32 @@ def test_the_shared_library_has_a_version_and_exports_what_is_public(prefix, lib
     assert [symbol for symbol in exported - declared if not public.match(symbol) or "boost::" in symbol] == []
 
 
+def test_a_windowed_job_that_is_killed_misses_no_record(nifi, prefix, flags, tmp_path):
+    build(EXAMPLES / "stream", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}", env={"CXXFLAGS": shlex.join(flags)})
+    logs, levels = nifi.echo(), nifi.echo()
+    logs.put(FlowFile(b"line", {"log.level": "ERROR" if number % 4 == 0 else "INFO"}) for number in range(400))
+
+    def start():
+        # The window outlasts the test, so only a stop makes it fire.
+        command = [tmp_path / "log_levels", nifi.url, logs.output.name, levels.input.name, str(2**31 - 1)]
+        return Process(command, tmp_path / "job.log", {})
+
+    def counted():
+        results = [each for each in levels.take_batch() if "count.INFO" in each.attributes]
+        return [(each.content, each.attributes["count.ERROR"], each.attributes["count.INFO"]) for each in results]
+
+    with closing(start()) as job:
+        job.wait_until(logs.is_all_held, "the job to hold every log", interval=0.2)
+    wait_until(lambda: not logs.is_all_held(), "NiFi to take the logs back", 90, interval=0.2)
+    assert (logs.queued(), counted()) == (400, [])
+
+    with closing(start()) as job:
+        job.wait_until(logs.is_all_held, "the job to hold every log", interval=0.2)
+        time.sleep(1)  # NiFi holds a FlowFile a moment before the job has it
+        assert job.terminate() == 0
+    assert (logs.queued(), counted()) == (0, [(b"ERROR,WARN,INFO,DEBUG", "100", "300")])
+
+
 def test_the_installed_bridge_runs(prefix):
     config = REPOSITORY / "interop/demo/bridge.yaml"
     env = {"NIFI_URL": "http://localhost:1", "KAFKA_BROKERS": "localhost:1"}
@@ -114,7 +144,7 @@ def test_the_installed_bridge_runs(prefix):
 
 
 def test_each_header_stands_alone_and_only_the_adapter_needs_boost(prefix):
-    for header in (prefix / "include/s2s").iterdir():
+    for header in (prefix / "include/s2s").rglob("*.h*"):
         if header.name != "asio.hpp":
             read = run("c++", "-std=c++20", "-fsyntax-only", "-MD", "-MF-", f"-I{prefix}/include", "-xc++", header)
             assert "/boost/" not in read

@@ -1,6 +1,6 @@
 s2s_add_test(bridge_config_test
-    SOURCES config_test.cpp faults_test.cpp manual_test.cpp
-    LIBRARIES s2s_bridge_config)
+    SOURCES changes_test.cpp config_test.cpp faults_test.cpp manual_test.cpp
+    LIBRARIES s2s_bridge_admin)
 set_source_files_properties(manual_test.cpp PROPERTIES
     COMPILE_DEFINITIONS CONFIG_MANUAL="${PROJECT_SOURCE_DIR}/docs/config.md")
 

@@ -44,13 +44,13 @@ protected:
     }
 
     [[nodiscard]] Config config_of(const std::string& text) const {
-        auto [config, remarks] = load(text);
+        auto [config, remarks, faulty] = load(text);
         if (!config || !remarks.empty()) throw std::runtime_error{remarks};
         return *config;
     }
 
     [[nodiscard]] std::string faults_of(const std::string& text) const {
-        auto [config, remarks] = load(text);
+        auto [config, remarks, faulty] = load(text);
         EXPECT_FALSE(config) << text;
         return remarks;
     }

@@ -245,7 +245,7 @@ routes:
 }
 
 TEST_F(Reading, AWarningDoesNotRefuseTheFile) {
-    const auto [config, remarks] =
+    const auto [config, remarks, faulty] =
         load(nifi_line + kafka_line + "routes: {r: {from: {port: P}, to: {topic: t, key: id}}}");
     EXPECT_TRUE(config);
     EXPECT_EQ(remarks,

@@ -301,7 +301,7 @@ routes:
         for (int edit = 0; edit <= round % 3; ++edit) {
             text.replace(random() % text.size(), random() % 8, random() % 2, marks[random() % marks.size()]);
         }
-        const auto [config, remarks] = load(text);
+        const auto [config, remarks, faulty] = load(text);
         ASSERT_NE(config.has_value(), remarks.find("[bad_config]") != npos) << text;
         ASSERT_TRUE(!config || !config->routes.empty()) << text;
     }

@@ -21,7 +21,7 @@ BridgeProcess::BridgeProcess(const std::string& config) {
     folder_ = pattern;
     const auto config_file = folder_ / "bridge.yaml";
     const auto log_file = folder_ / "log";
-    std::ofstream{config_file} << config;
+    std::ofstream{config_file} << "admin: none\n" << config;
 
     pid_ = fork();
     if (pid_ < 0) throw std::system_error{errno, std::generic_category(), "fork"};

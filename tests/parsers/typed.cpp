@@ -4,6 +4,7 @@
 
 #include "config/load.hpp"
 #include "parsers.hpp"
+#include "records/outcome.hpp"
 #include "server/identities.hpp"
 #include "server/uuid.hpp"
 #include "settings/address.hpp"
@@ -63,7 +64,7 @@ bool check_setting(std::string_view text) {
 bool check_config(std::string_view text) {
     const cli::File file{memfd_create("config", MFD_CLOEXEC), "config"};
     file.write(text);
-    const auto [config, remarks] = bridge::load_config("/proc/self/fd/" + std::to_string(file.descriptor()));
+    const auto [config, remarks, faulty] = bridge::load_config("/proc/self/fd/" + std::to_string(file.descriptor()));
     require(config ? !config->routes.empty() : !remarks.empty(), "a config has routes, or is told why not");
     require(is_utf8(remarks) && remarks.find_first_of("\r\x1b") == std::string::npos, "remarks can be shown");
     return config.has_value();
@@ -79,6 +80,29 @@ bool check_records(std::string_view bytes) {
         require(!written || read_framed(framing, *written) == *records, "records that were read can be written");
     }
     return good;
+}
+
+bool check_formats(std::string_view bytes) {
+    using enum records::FormatType;
+    bool good = false;
+    for (const auto format : {csv, json, jsonl, avro}) {
+        const records::Pipeline pipeline{.from = {format}, .to = {jsonl}};
+        const auto whole = outcome_of(pipeline, bytes);
+        require(whole.acknowledged, "a FlowFile ends as records or as dead letters");
+        require(outcome_of(pipeline, bytes, bytes.size() / 3 + 1).records == whole.records,
+                "it is no matter where a FlowFile is cut");
+        good = good || (whole.faults.empty() && !whole.records.empty());
+    }
+    return good;
+}
+
+std::vector<std::string> format_samples() {
+    const std::vector<AttributeView> schema{{"avro.schema", R"({"type": "record", "name": "R", "fields": [
+    {"name": "a", "type": {"type": "map", "values": ["null", "long", "string"]}}]})"}};
+    const std::string array = R"([{"a": {"x": 1, "y": "\u00e9", "z": null}}, {"a": {}}])";
+    const records::Pipeline to_avro{.from = {records::FormatType::json}, .to = {records::FormatType::avro}};
+    return {"a;b\r\n1;\"x\n\"\"y\"\r\n", array, "{\"a\": [1.5e3, true]}\n{}\n",
+            outcome_of(to_avro, array, SIZE_MAX, schema).records.at(0)};
 }
 
 std::vector<std::string> record_samples() {
@@ -116,6 +140,7 @@ std::vector<Parser> typed_parsers() {
          {"1.5 GiB", "1h30m", "30 secs", "yes", "https://a:8443/p/nifi/#/x, [::1]:80", "http://u:p@proxy:3128", "*.a:1",
           R"(CN=till-*, OU="a,b", O=\C3\A9)", "t.${region}.${'a:b':-none}$${", "01234567-89ab-cdef-0123-456789abcdef"}},
         {"config", check_config, {client_config, server_config}},
+        {"formats", check_formats, format_samples()},
         {"records", check_records, record_samples()},
     };
 }

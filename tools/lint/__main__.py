@@ -48,13 +48,13 @@ def compose(files: Sequence[Path]) -> bool:
 
 def lint(files: Sequence[Path]) -> dict[str, bool]:
     python = matching(files, "*.py")
-    typed = [file for file in python if not file.is_relative_to("interop/tests")]
+    typed = [file for file in python if not file.name.startswith("test_")]
     return {
         "clang-format": passes(["clang-format-19", "--dry-run", "--Werror"], matching(files, *C_FAMILY)),
         "ruff format": passes([*RUFF, "format", "--quiet", "--diff"], python),
         "ruff check": passes([*RUFF, "check", "--quiet"], python),
         "mypy": passes([sys.executable, "-m", "mypy", "--no-error-summary"], typed),
-        "shellcheck": passes(["shellcheck"], matching(files, "*.sh", "*.bash", ".ci/run")),
+        "shellcheck": passes(["shellcheck"], matching(files, "*.sh", "*.bash", ".ci/run", "debian/p*")),
         "Checkstyle": checkstyle(matching(files, "*.java")),
         "docker-compose": compose(matching(files, "compose.yaml")),
         "clang-tidy": clang_tidy.passes(matching(files, *C_FAMILY)),

@@ -65,7 +65,7 @@ std::string to_json(const Status& status) {
     json::array routes;
     for (const auto& route : status.routes) routes.push_back(route_of(route));
     json::array feeds;
-    for (const auto& [file, remarks, runs_on] : status.broken_feeds) {
+    for (const auto& [file, remarks, runs_on, would_stop] : status.broken_feeds) {
         feeds.push_back({{"file", file}, {"faults", remarks_of(remarks)}, {"runs_on", runs_on}});
     }
     json::array certificates;

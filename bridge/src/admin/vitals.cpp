@@ -3,6 +3,7 @@
 #include <s2s/core/text.hpp>
 #include <s2s/core/units.hpp>
 #include <s2s/records/processor.hpp>
+#include <s2s/stream/route.hpp>
 
 namespace s2s::bridge {
 namespace {
@@ -69,14 +70,19 @@ std::string words_for(Flag flag, const Route& route) {
 }  // namespace
 
 void Vitals::update(const Route& route, const std::optional<Error>& kafka_fault, stream::Time now) {
+    const bool was_by_lookout = std::exchange(by_lookout_, false);
     if (route.paused) return enter(State::paused, std::nullopt, now);
     if (const auto& trouble = meter_->trouble) return enter(state_for(*trouble, route), trouble->error, now);
     // The lookout's news can be older than the route's own.
     const bool moves = done_by(*meter_) > sampled_ || (pulse_.quiet_for() == stream::Duration{} && sampled_ > 0);
     if (kafka_fault && !moves) {
+        // The route itself logs only what it runs into.
+        if (!was_by_lookout) log_(LogLevel::warning, describe(stream::Trouble{*kafka_fault}));
+        by_lookout_ = true;
         const auto kafka_end = reads_kafka(route) ? stream::End::source : stream::End::sink;
         return enter(state_for({*kafka_fault, false, kafka_end}, route), kafka_fault, now);
     }
+    if (was_by_lookout) log_(LogLevel::info, stream::describe(std::nullopt));
     enter(state_when_well(), std::nullopt, now);
 }
 

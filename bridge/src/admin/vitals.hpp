@@ -30,6 +30,7 @@ private:
     Pulse pulse_;
     std::uint64_t sampled_ = 0;
     State state_ = State::starting;
+    bool by_lookout_ = false;  ///< The state rests on the lookout's word alone.
     stream::Time since_;
     std::optional<Error> cause_;
     std::optional<Error> last_error_;

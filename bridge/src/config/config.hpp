@@ -72,7 +72,8 @@ inline bool reads_kafka(const Route& route) {
 struct BrokenFeed {
     std::string file{};
     std::string remarks{};
-    bool runs_on = false;  ///< The config has its routes as they were when it was last sound.
+    bool runs_on = false;     ///< The config has its routes as they were when it was last sound.
+    bool would_stop = false;  ///< It was sound once, and that text has faults now too.
 };
 
 struct AdminOptions {

@@ -3,6 +3,7 @@
 #include "config/section.hpp"
 
 #include <s2s/core/text.hpp>
+#include <s2s/error.hpp>
 
 #include <algorithm>
 #include <set>
@@ -122,6 +123,7 @@ std::string read_feeds(const Value& include, RouteReader& reader, Draft& draft) 
             if (const auto sound = inputs.sound_feeds.find(file); sound != inputs.sound_feeds.end()) {
                 Report unheard{""};
                 broken.runs_on = read_feed(file, sound->second, inputs, unheard, reader, draft.config);
+                broken.would_stop = !broken.runs_on;
             }
         }
         remarks += report.text();

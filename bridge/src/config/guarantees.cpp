@@ -16,10 +16,10 @@ bool carries_topic(const Route& route, const std::string& topic) {
     return std::get<PortToTopic>(route.direction).sink.topic.fixed() == topic;
 }
 
-bool may_reach_any_topic(const Route& route) {
+bool may_reach(const Route& route, std::string_view topic) {
     const auto* reading = std::get_if<TopicToPort>(&route.direction);
-    if (reading == nullptr) return !std::get<PortToTopic>(route.direction).sink.topic.fixed();
-    return !std::ranges::all_of(as_patterns(reading->source.topics), &stream::NamePattern::is_literal);
+    if (reading != nullptr) return matches_any(as_patterns(reading->source.topics), topic);
+    return matches_any(std::get<PortToTopic>(route.direction).sink.allow, topic);
 }
 
 std::optional<std::string> why_not_kept(const Route& route) {
@@ -93,8 +93,8 @@ void reserve_own_topics(Config& config) {
             if (other.kafka != route.kafka || dead.text().empty() || std::ranges::count(reserved, dead) > 0) continue;
             reserved.push_back(dead);
         }
-        if (may_reach_any_topic(route)) {
-            for (const auto& topic : reserved) route.digest += std::hash<std::string>{}(topic.text());
+        for (const auto& topic : reserved) {
+            if (may_reach(route, topic.text())) route.digest += std::hash<std::string>{}(topic.text());
         }
         if (auto* reading = std::get_if<TopicToPort>(&route.direction)) {
             reading->source.reserved = std::move(reserved);

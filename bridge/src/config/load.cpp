@@ -66,7 +66,7 @@ Loaded load_config(const std::filesystem::path& file, Inputs& inputs) {
     if (report.fault_count() == 0) return {std::move(config), report.text() + feed_remarks};
     // What is said of the feeds may only follow from the main file's fault.
     inputs.sound_feeds = sound_feeds;
-    return {std::nullopt, report.text()};
+    return {std::nullopt, report.text(), std::move(config)};
 }
 
 Loaded load_config(const std::filesystem::path& file) {

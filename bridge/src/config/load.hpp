@@ -10,8 +10,9 @@
 namespace s2s::bridge {
 
 struct Loaded {
-    std::optional<Config> config;  ///< Nothing, if the main file has a fault.
-    std::string remarks;           ///< Every fault and warning, a line each, ready to print.
+    std::optional<Config> config;    ///< Nothing, if the main file has a fault.
+    std::string remarks;             ///< Every fault and warning, a line each, ready to print.
+    std::optional<Config> faulty{};  ///< In place of `config`, what could be read.
 };
 
 /// Reads and checks a config file, its feeds, and the TLS files that it names. It connects nowhere.

@@ -52,7 +52,9 @@ bool Section::Setting::apply_to(Draft& draft) const {
     inputs.digest = 0;
     inputs.note(option->name);
     const bool sound = value.attempt([&] { option->apply(draft, value); });
-    if (option->name != "paused" && option->name != "silent_after") draft.digest += inputs.digest;
+    // The sum makes the order of settings not matter, and the hash ties each value to its name.
+    const auto digest = std::hash<std::string>{}(std::to_string(inputs.digest));
+    if (option->name != "paused" && option->name != "silent_after") draft.digest += digest;
     return sound;
 }
 

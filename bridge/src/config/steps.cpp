@@ -70,6 +70,11 @@ void set_otherwise(const Value& value, records::Step& step, Route& route) {
     value.attempt([&] { std::visit(set, step); });
 }
 
+bool encrypts(const Route& route) {
+    return std::ranges::any_of(route.pipeline.steps,
+                               [](const auto& step) { return std::holds_alternative<records::Encrypt>(step); });
+}
+
 class StepsReader {
 public:
     StepsReader(const Draft& draft, Route& route, bool with_fields)
@@ -103,7 +108,14 @@ private:
         }
         std::optional<records::Step> step;
         if (!body.attempt([&] { step = read_step(body, draft_.keys); }) || !step) return;
+        const auto branches = route_.else_topics.size();
         if (otherwise) set_otherwise(*otherwise, *step, route_);
+        if (route_.else_topics.size() > branches && encrypts(route_)) {
+            (use != nullptr ? *use : *otherwise)
+                .fault(
+                    "an else topic gets the record as it was read, and so in clear. Move this step before encrypt, if "
+                    "that is meant.");
+        }
         (use != nullptr ? *use : body).attempt([&] { records::check_step(*step, with_fields_); });
         route_.pipeline.steps.push_back(std::move(*step));
     }
@@ -168,9 +180,9 @@ void check_formats(const Value& place, const Section& section, const Draft& draf
     if (pipeline.merge && pipeline.merge->size > draft.config.memory / 4) {
         at("to.merge.size").fault("a merge may take a quarter of \"memory\". Lower its size, or raise that.");
     }
-    const auto encrypts = [](const records::Step& step) { return std::holds_alternative<records::Encrypt>(step); };
+
     const bool has_letters = !route.dead_letter.topic.empty() || !route.dead_letter.folder.empty();
-    if (has_letters && !section.has("dead_letter") && std::ranges::any_of(pipeline.steps, encrypts)) {
+    if (has_letters && !section.has("dead_letter") && encrypts(route)) {
         place.fault("dead letters are in clear, so a route that encrypts must name its own dead_letter, or none.");
     }
 }
@@ -233,8 +245,10 @@ void read_shared_steps(const Section& top, Draft& draft) {
     const auto* chains = top.find("chains");
     if (chains == nullptr) return;
     const auto check_chains = [&] {
-        Route unused;
-        for (const auto& chain : chains->entries()) StepsReader{draft, unused, true}.read_list(chain, true);
+        for (const auto& chain : chains->entries()) {
+            Route unused;
+            StepsReader{draft, unused, true}.read_list(chain, true);
+        }
     };
     chains->attempt(check_chains);
     if (chains->shape() == yaml::Node::Shape::mapping) draft.chains = chains;

@@ -34,7 +34,7 @@ std::string read_small_file(const std::filesystem::path& file) {
 }
 
 Surroundings::Surroundings(const std::filesystem::path& config_file, Inputs& inputs)
-    : file_{(std::filesystem::current_path() / config_file).lexically_normal()}, inputs_{inputs} {}
+    : file_{absolute(config_file).lexically_normal()}, inputs_{inputs} {}
 
 void Surroundings::depend_on(const std::filesystem::path& file) const {
     if (std::error_code unknown; inputs_.no_secrets || is_directory(file, unknown)) return;

@@ -30,6 +30,7 @@ ClientOptions as_admin(ClientOptions client, const ClientOptions& admin) {
                   .truststore = client.tls.truststore,
                   .truststore_password = client.tls.truststore_password,
                   .server_name = client.tls.server_name};
+    client.transport = Transport::http;
     client.user = admin.user;
     client.password = admin.password;
     client.token = client.token_file = "";

@@ -50,6 +50,15 @@ Bridge::~Bridge() {
 }
 
 void Bridge::apply(Config config) {
+    auto before = host_ ? std::optional{config_} : std::nullopt;
+    const auto host_fault = change_to(std::move(config));
+    if (!host_fault || !before) return;
+    change_to(std::move(*before));
+    throw Error{*host_fault};
+}
+
+/// Gives why the server cannot be opened, where that shows only once the old one is gone.
+std::optional<Error> Bridge::change_to(Config config) {
     auto links = Links::open(config, context_, links_);
     const bool same_server = has_same_server(config, config_);
     // An address that the old server has can only be tried once that is gone.
@@ -65,12 +74,13 @@ void Bridge::apply(Config config) {
     halt(ending);
     if (!same_server) host_ = std::move(host);
     stream::call_on(*runtime_, [&] { adopt(std::move(config), links); });
-    mend();
+    auto host_fault = mend();
     if (opens_first) {
         host_->start();
         log_(LogLevel::info, "listening at " + host_->url());
     }
     stream::call_on(*runtime_, [this] { status_.ready = true; });
+    return host_fault;
 }
 
 /// Leaves the old links in `links`, as they must not end on the runtime.
@@ -95,7 +105,7 @@ void Bridge::adopt(Config config, Links& links) {
     for (const auto& [digest, link] : links_.nifi) link->count_peers();
 }
 
-void Bridge::mend() {
+std::optional<Error> Bridge::mend() {
     std::optional<Error> host_fault;
     const bool reopens = config_.server && !host_;
     try {
@@ -108,20 +118,22 @@ void Bridge::mend() {
         if (route.paused || routes_.at(route.name).live) continue;
         if (!stream::call_on(*runtime_, [&] { return start(route, host_fault); })) halt({route.name});
     }
-    if (!reopens || !host_) return;
-    host_->start();
-    log_(LogLevel::info, "listening at " + host_->url());
+    if (reopens && host_) {
+        host_->start();
+        log_(LogLevel::info, "listening at " + host_->url());
+    }
+    return host_fault;
 }
 
 bool Bridge::start(const Route& route, const std::optional<Error>& host_fault) {
-    auto& [vitals, digest, live] = routes_.at(route.name);
+    auto& [vitals, digest, delivered, live] = routes_.at(route.name);
     const auto before = std::exchange(vitals.meter()->trouble, std::nullopt);
     vitals.meter()->has_run = vitals.meter()->standing_by = false;
     live = std::make_unique<LiveRoute>();
     try {
         if (route.listen && host_fault) throw Error{*host_fault};
-        live->start(route,
-                    {config_, links_, host_.get(), budget_, context_, *runtime_, steps_, vitals.log(), vitals.meter()});
+        live->start(route, {config_, links_, host_.get(), budget_, context_, *runtime_, steps_, vitals.log(),
+                            vitals.meter(), delivered});
         return true;
     } catch (const Error& error) {
         vitals.meter()->trouble = stream::Trouble{error};

@@ -19,8 +19,8 @@ public:
     /// If it throws `Error`, what ran before runs on.
     void apply(Config config);
 
-    /// Tries again to start what could not be started.
-    void mend();
+    /// Tries again to start what could not be started. Gives why the server cannot be, if so.
+    std::optional<Error> mend();
 
     /// Empty once the config on disk is the one that runs.
     void note_refusal(std::string remarks);
@@ -38,9 +38,11 @@ private:
     struct Entry {
         Vitals vitals;
         std::size_t digest = 0;
+        std::shared_ptr<nifi::Delivered> delivered = nifi::none_delivered();
         std::unique_ptr<LiveRoute> live{};  ///< Null while it is paused, or waits to be started.
     };
 
+    std::optional<Error> change_to(Config config);
     bool drain(const std::vector<std::string>& names);
     void halt(const std::vector<std::string>& names);
     void adopt(Config config, Links& links);

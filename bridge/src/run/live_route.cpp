@@ -38,9 +38,11 @@ struct Assembly {
                 return cluster.source(options, batch, prefetch, lent);
             };
         }
-        if (route.listen) return nifi::listen_sources(*around.host, *route.listen, for_source);
-        return [nifi = site(), port = route.port, batch = route.batch, lent = for_source] {
-            return nifi::source(nifi, port, batch, lent);
+        // A ledger is the judge of repeats, where there is one.
+        const auto delivered = route.delivery == Delivery::at_least_once ? around.delivered : nullptr;
+        if (route.listen) return nifi::listen_sources(*around.host, *route.listen, for_source, delivered);
+        return [nifi = site(), port = route.port, batch = route.batch, lent = for_source, delivered] {
+            return nifi::source(nifi, port, batch, lent, delivered);
         };
     }
 

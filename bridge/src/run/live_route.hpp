@@ -2,6 +2,7 @@
 
 #include "run/links.hpp"
 
+#include <s2s/nifi/ports.hpp>
 #include <s2s/stream/route.hpp>
 #include <s2s/stream/stage.hpp>
 
@@ -21,6 +22,7 @@ public:
         stream::StepThreads& steps;
         stream::Log log;
         std::shared_ptr<stream::Meter> meter;
+        std::shared_ptr<nifi::Delivered> delivered;  ///< It outlives changes to the route.
     };
 
     /// Throws `Error`, and has then moved no data.

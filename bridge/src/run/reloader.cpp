@@ -4,8 +4,8 @@
 
 namespace s2s::bridge {
 
-Reloader::Reloader(std::filesystem::path file, Inputs inputs, const Config& first, Bridge& bridge)
-    : file_{std::move(file)},
+Reloader::Reloader(const std::filesystem::path& file, Inputs inputs, const Config& first, Bridge& bridge)
+    : file_{absolute(file)},
       inputs_{std::move(inputs)},
       name_{first.name},
       memory_{first.memory},
@@ -16,23 +16,34 @@ Reloader::Reloader(std::filesystem::path file, Inputs inputs, const Config& firs
 void Reloader::reload() {
     log_(LogLevel::info, "reloading");
     const auto sound_feeds = inputs_.sound_feeds;
-    auto [config, remarks] = load_config(file_, inputs_);
-    auto refusal = config ? why_only_a_restart(*config) : std::exchange(remarks, {});
-    log_lines(log_, LogLevel::warning, remarks);
-    if (refusal.empty()) {
-        try {
-            const auto log = config->log;
-            bridge_.apply(std::move(*config));
-            configure_log(log);
-        } catch (const Error& error) {
-            refusal = with_code(error);
-        }
+    std::string refusal;
+    try {
+        refusal = try_to_apply();
+    } catch (const Error& error) {
+        refusal = with_code(error);
+    } catch (const std::exception& error) {
+        refusal = error.what();
     }
     bridge_.note_refusal(refusal);
     if (refusal.empty()) return log_(LogLevel::info, "reloaded");
     inputs_.sound_feeds = sound_feeds;
     log_lines(log_, LogLevel::warning, refusal);
     log_(LogLevel::warning, "not reloaded: the old config runs on");
+}
+
+/// Gives why not, or nothing.
+std::string Reloader::try_to_apply() {
+    auto loaded = load_config(file_, inputs_);
+    if (!loaded.config) return loaded.remarks;
+    for (const auto& feed : loaded.config->broken_feeds) {
+        if (feed.would_stop) return feed.remarks;
+    }
+    if (auto refusal = why_only_a_restart(*loaded.config); !refusal.empty()) return refusal;
+    log_lines(log_, LogLevel::warning, loaded.remarks);
+    const auto log = loaded.config->log;
+    bridge_.apply(std::move(*loaded.config));
+    configure_log(log);
+    return {};
 }
 
 std::string Reloader::why_only_a_restart(const Config& config) const {

@@ -9,7 +9,7 @@ namespace s2s::bridge {
 class Reloader {
 public:
     /// `first` was read with `inputs`, and is what the bridge runs.
-    Reloader(std::filesystem::path file, Inputs inputs, const Config& first, Bridge& bridge);
+    Reloader(const std::filesystem::path& file, Inputs inputs, const Config& first, Bridge& bridge);
 
     /// A config that cannot run is refused, and the old one runs on.
     void reload();
@@ -18,6 +18,7 @@ public:
     bool files_have_changed();
 
 private:
+    std::string try_to_apply();
     [[nodiscard]] std::string why_only_a_restart(const Config& config) const;
 
     std::filesystem::path file_;

@@ -13,6 +13,9 @@
 namespace s2s::stream {
 namespace {
 
+/// NiFi takes up to 46 seconds to notice that the client of an HTTP transaction is dead.
+constexpr Duration return_time{60'000};
+
 [[noreturn]] void refuse(const Endpoint& endpoint, const std::string& why) {
     throw Error{ErrorCode::bad_config, core::in_quotes(endpoint.name) + ' ' + why};
 }
@@ -61,7 +64,7 @@ private:
         const auto& name = plan->source.name;
         const auto resources = lend(name);
         const auto max_hold = max_hold_of(*plan, options_);
-        auto operators = make_operators(plan, {resources.memory, max_hold, failed_});
+        auto operators = make_operators(plan, {resources.memory, max_hold, failed_, return_time});
         auto& thread = steps_.next();
         auto source = source_at(plan->source, lend(name));
         if (records::does_anything(plan->pipeline)) {
@@ -86,6 +89,7 @@ private:
         return {.memory = resources.memory,
                 .log = resources.log,
                 .from_kafka = topic != nullptr,
+                .to_nifi = true,  // So that Avro carries its schema.
                 .has_dead_letters = options_.dead_letter.has_value()};
     }
 
@@ -163,6 +167,11 @@ Job::Job(JobOptions options) : state_{new State{std::move(options)}} {}
 Job::~Job() = default;
 
 Stream<FlowFile> Job::from(Endpoint source, records::Pipeline pipeline) {
+    if (pipeline.from.type == records::FormatType::avro_confluent ||
+        pipeline.to.type == records::FormatType::avro_confluent) {
+        throw Error{ErrorCode::bad_config,
+                    "A job has no schema registry, and so no avro_confluent. Use avro, or a route of the bridge."};
+    }
     const auto plan = std::make_shared<detail::Plan>(detail::Plan{std::move(source), std::move(pipeline)});
     state_->plans.push_back(plan);
     return {plan, plan->root};

@@ -4,13 +4,17 @@
 #include <s2s/core/text.hpp>
 #include <s2s/stream/parcel.hpp>
 
+#include <atomic>
 #include <list>
+#include <set>
 
 namespace s2s::stream {
 namespace {
 
 constexpr std::size_t turn_size = 1U << 20U;
 constexpr std::size_t most_in_batch = 2000;
+/// Each pair of a window and a batch that it has data from takes about 100 bytes.
+constexpr std::size_t most_claims = 200'000;
 constexpr Duration recall_poll{200};
 /// A listening port shows as full once its sink has been silent for three seconds.
 constexpr Duration longest_hold_of_sender{2000};
@@ -54,7 +58,7 @@ public:
     /// The plan outlives this, and its windows must not keep acks longer.
     ~Operators() override {
         plan_->root->receivers.clear();
-        plan_->clockworks.clear();
+        for (const auto& clockwork : std::exchange(plan_->clockworks, {})) clockwork->clear();
     }
 
     void take(Delivery input) override {
@@ -67,12 +71,12 @@ public:
         if (has_failed_) return;
         turn_ = &turn;
         now_ = turn.now;
+        if (input_ && !all_returned_at_) all_returned_at_ = now_ + setting_.return_time;
+        expects_repeats_ = result_given_back_->exchange(false) || now_ < all_returned_at_.value_or(now_);
         try {
             tick(detail::Hurry::none);
             if (input_) work_on_input();
-            tick(turn.flush && !input_ ? detail::Hurry::all
-                 : has_overdue()       ? detail::Hurry::overdue
-                                       : detail::Hurry::none);
+            tick(hurry());
             seal();
         } catch (...) {
             has_failed_ = true;
@@ -96,6 +100,12 @@ public:
 
 private:
     [[nodiscard]] Time now() const override { return now_; }
+    [[nodiscard]] bool expects_repeats() const override { return expects_repeats_; }
+
+    detail::Hurry hurry() {
+        if ((turn_->flush && !input_) || claims_ > most_claims) return detail::Hurry::all;
+        return has_overdue() ? detail::Hurry::overdue : detail::Hurry::none;
+    }
 
     void emit(std::size_t sink, const FlowFile& flow_file) override {
         auto lane = paying_ != nullptr ? Lane{.name = "windows"} : input_->lane;
@@ -104,18 +114,20 @@ private:
         if (paying_ == nullptr) {
             parcel.owe(parcel.batch.size(), input_->ack, index_);
         } else if (paying_->claims) {
-            for (const auto& [ticket, ack] : paying_->claims->acks) parcel.owe(parcel.batch.size(), ack, Parcel::all);
+            for (const auto& [ticket, ack] : paying_->claims->acks) {
+                if (owed_[lane].insert(ticket).second) parcel.owe_whole(ack);
+            }
         }
         parcel.batch.add(flow_file);
-        if (parcel.batch.size() >= most_in_batch || parcel.batch.bytes() >= turn_size) {
-            turn_->made.push_back(parcel.seal(lane, setting_.memory));
-        }
+        if (parcel.batch.size() >= most_in_batch || parcel.batch.bytes() >= turn_size) seal(lane, parcel);
     }
 
     void owe(detail::Debt& debt) override {
         if (!debt.claims) debt.claims = std::make_unique<detail::Debt::Claims>();
         const auto claim = [&](const std::shared_ptr<const Ticket>& ticket, const Ack& ack) {
-            if (!debt.claims->acks.contains(ticket)) debt.claims->acks.emplace(ticket, ack.share());
+            if (debt.claims->acks.contains(ticket)) return;
+            debt.claims->acks.emplace(ticket, ack.share());
+            ++claims_;
         };
         if (paying_ == nullptr) {
             if (!ticket_) {
@@ -142,6 +154,7 @@ private:
         pass_on();
         paying_ = nullptr;
         if (!debt.claims) return;
+        claims_ -= debt.claims->acks.size();
         for (auto& [ticket, ack] : debt.claims->acks) ack.settle();
     }
 
@@ -192,8 +205,15 @@ private:
 
     void seal() {
         for (auto& [lane, parcel] : parcels_) {
-            if (!parcel.batch.empty()) turn_->made.push_back(parcel.seal(lane, setting_.memory));
+            if (!parcel.batch.empty()) seal(lane, parcel);
         }
+    }
+
+    void seal(const Lane& lane, Parcel& parcel) {
+        const auto observer = [flag = result_given_back_, has_results = owed_.erase(lane) > 0](const Settlement& end) {
+            if (has_results && !end.undelivered.empty()) *flag = true;
+        };
+        turn_->made.push_back(parcel.seal(lane, setting_.memory, observer));
     }
 
     std::shared_ptr<detail::Plan> plan_;
@@ -204,6 +224,11 @@ private:
     std::list<std::weak_ptr<const Ticket>> tickets_;  ///< The oldest first.
     const detail::Debt* paying_ = nullptr;
     std::map<Lane, Parcel> parcels_;
+    std::map<Lane, std::set<std::shared_ptr<const Ticket>>> owed_;  ///< By the parcels of windows' results.
+    std::size_t claims_ = 0;
+    std::shared_ptr<std::atomic<bool>> result_given_back_ = std::make_shared<std::atomic<bool>>(false);
+    std::optional<Time> all_returned_at_;
+    bool expects_repeats_ = false;
     Turn* turn_ = nullptr;
     Time now_{};
     bool has_failed_ = false;

@@ -13,6 +13,8 @@ struct OperatorSetting {
     Duration max_hold;
     /// Hears, on the processor's thread, of an exception that no one record is to blame for. Nothing moves after it.
     std::function<void(std::exception_ptr)> failed;
+    /// From the first record on, how long those of an earlier run may take to come again.
+    Duration return_time{};
 };
 
 /// Runs a plan's functions and windows. The lanes that it makes have a branch for each sink. Throws `bad_config`.

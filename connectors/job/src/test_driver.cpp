@@ -54,6 +54,7 @@ TestDriver::TestDriver(Job& job, Time start) : state_{new State{start}} {
                 plan->pipeline, {.memory = state_->memory,
                                  .log = options.log ? options.log : [](LogLevel, std::string_view) {},
                                  .from_kafka = std::holds_alternative<detail::Topic>(plan->source.place),
+                                 .to_nifi = true,
                                  .has_dead_letters = true});
         }
         for (const auto& sink : plan->sinks) state_->arrived[sink.name];

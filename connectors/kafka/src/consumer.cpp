@@ -15,6 +15,7 @@ using stream::Duration;
 constexpr Duration tick_interval{1000};
 constexpr Duration commit_interval{100};
 constexpr Duration cut_interval{100};
+constexpr Duration flush_time{5000};
 /// Long enough for a recalled write to be cut short, and far below the group's max.poll.interval.ms.
 constexpr Duration revoke_time{10'000};
 /// While a partition has this many deliveries under way, its next one grows. So batches are as large as load makes
@@ -100,7 +101,16 @@ void Consumer::stop(stream::Task drained) {
     stopping_ = true;
     drained_ = std::move(drained);
     next_check_.cancel();
-    for (const auto& [name, partition] : partitions_) partition->recall();
+    const auto recall_all = [this] {
+        for (const auto& [name, partition] : partitions_) partition->recall();
+    };
+    if (acks_are_held_) {
+        // Windows and merges write what they have when they stop, and a recall would undo that.
+        cut_all();
+        next_cut_.start(flush_time, recall_all);
+    } else {
+        recall_all();
+    }
     advance();
 }
 

@@ -19,12 +19,18 @@ bool reads(const SourceOptions& reader, const std::string& topic) {
     });
 }
 
-PartitionList partitions_of(std::span<const SourceOptions> readers, const rd_kafka_metadata_t& metadata) {
+enum class Leaderless { kept, left_out };
+
+PartitionList partitions_of(std::span<const SourceOptions> readers, const rd_kafka_metadata_t& metadata,
+                            Leaderless leaderless) {
     auto partitions = empty_partition_list();
     for (const auto& topic : std::span{metadata.topics, static_cast<std::size_t>(metadata.topic_cnt)}) {
         const std::string name = topic.topic;
         if (std::ranges::none_of(readers, [&](const auto& reader) { return reads(reader, name); })) continue;
-        rd_kafka_topic_partition_list_add_range(partitions.get(), topic.topic, 0, topic.partition_cnt - 1);
+        for (const auto& partition : std::span{topic.partitions, static_cast<std::size_t>(topic.partition_cnt)}) {
+            if (partition.leader < 0 && leaderless == Leaderless::left_out) continue;
+            rd_kafka_topic_partition_list_add(partitions.get(), topic.topic, partition.id);
+        }
     }
     return partitions;
 }
@@ -77,14 +83,15 @@ private:
 
     std::map<std::string, std::uint64_t> measure_lags(const rd_kafka_metadata_t& metadata) {
         std::map<std::string, std::uint64_t> lags;
-        const auto starts = partitions_of(readers_, metadata);
+        // One partition with no leader would fail the question for every reader.
+        const auto starts = partitions_of(readers_, metadata, Leaderless::left_out);
         const PartitionList ends{rd_kafka_topic_partition_list_copy(starts.get())};
         if (starts->cnt == 0 || !look_up(*starts, RD_KAFKA_OFFSET_BEGINNING) || !look_up(*ends, RD_KAFKA_OFFSET_END)) {
             return lags;
         }
         for (const auto& reader : readers_) {
             if (given_up_) break;
-            const auto partitions = partitions_of({&reader, 1}, metadata);
+            const auto partitions = partitions_of({&reader, 1}, metadata, Leaderless::kept);
             const auto committed = partitions->cnt > 0 ? committed_by(reader.group, *partitions) : nullptr;
             if (const auto lag = committed ? lag_of(*committed, *starts, *ends) : std::nullopt) {
                 lags[reader.group] = *lag;

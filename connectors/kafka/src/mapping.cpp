@@ -33,12 +33,19 @@ bool is_topic_name(std::string_view name) noexcept {
            name.find_first_not_of(legal) == std::string_view::npos;
 }
 
+/// Content stays out of errors, as they reach logs and the status page.
+std::string told(const stream::Template& made_by, std::string_view text) {
+    const bool has_content =
+        std::ranges::any_of(made_by.references(), [](const auto& each) { return !each.field.empty(); });
+    return has_content ? "the value of " + core::in_quotes(made_by.shown()) : core::in_quotes(text);
+}
+
 template <class Number>
-Number parse_number(std::string_view text, Number least, const char* what) {
+Number parse_number(const stream::Template& made_by, std::string_view text, Number least, const char* what) {
     Number number{};
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
     if (error == std::errc{} && end == text.data() + text.size() && number >= least) return number;
-    throw Error{ErrorCode::bad_record, std::string{"its "} + what + " would be " + core::in_quotes(text) +
+    throw Error{ErrorCode::bad_record, std::string{"its "} + what + " would be " + told(made_by, text) +
                                            ", which is not a whole number from " + std::to_string(least) +
                                            " up. Mend the attribute in NiFi."};
 }
@@ -128,13 +135,13 @@ std::string_view RecordMaker::render(const stream::Template& text, const Attribu
 void RecordMaker::choose_place(const AttributesView& attributes) {
     record_.topic = render(options_.topic, attributes);
     if (!options_.topic.fixed() && !(is_topic_name(record_.topic) && matches_any(options_.allow, record_.topic))) {
-        throw Error{ErrorCode::bad_record, "its topic would be " + core::in_quotes(record_.topic) +
+        throw Error{ErrorCode::bad_record, "its topic would be " + told(options_.topic, record_.topic) +
                                                ", which is not allowed. Mend the attribute in NiFi, or add a topic "
                                                "of that name to \"allow\"."};
     }
     if (!options_.topic.fixed() && matches_any(options_.reserved, record_.topic)) {
         throw Error{ErrorCode::bad_record,
-                    "its topic would be " + core::in_quotes(record_.topic) +
+                    "its topic would be " + told(options_.topic, record_.topic) +
                         ", which is for a ledger or for dead letters. Mend the attribute in NiFi."};
     }
     if (options_.key) {
@@ -142,11 +149,13 @@ void RecordMaker::choose_place(const AttributesView& attributes) {
         record_.key = text.empty() ? std::nullopt : unescape_value(text, scratch_);
     }
     if (options_.partition) {
-        record_.partition = parse_number<std::int32_t>(render(*options_.partition, attributes), 0, "partition");
+        record_.partition =
+            parse_number<std::int32_t>(*options_.partition, render(*options_.partition, attributes), 0, "partition");
     }
     // To librdkafka, zero means the time of writing.
     if (options_.timestamp) {
-        record_.timestamp = parse_number<std::int64_t>(render(*options_.timestamp, attributes), 1, "timestamp");
+        record_.timestamp =
+            parse_number<std::int64_t>(*options_.timestamp, render(*options_.timestamp, attributes), 1, "timestamp");
     }
 }
 

@@ -1,5 +1,7 @@
 #include "delivered.hpp"
 
+#include <s2s/nifi/ports.hpp>
+
 #include <bit>
 
 namespace s2s::nifi {
@@ -16,6 +18,10 @@ std::optional<Fingerprint> fingerprint_of(const FlowFileView& flow_file) {
     }
     if (!uuid) return std::nullopt;
     return Fingerprint{*uuid, data};
+}
+
+std::shared_ptr<Delivered> none_delivered() {
+    return std::make_shared<Delivered>();
 }
 
 void Delivered::remember(std::span<const Fingerprint> flow_files) {

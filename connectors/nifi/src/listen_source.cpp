@@ -44,9 +44,10 @@ struct Door {
 
 class ListenSource final : public stream::Source {
 public:
-    ListenSource(std::shared_ptr<Door> door, stream::Resources resources)
+    ListenSource(std::shared_ptr<Door> door, stream::Resources resources, std::shared_ptr<Delivered> delivered)
         : door_{std::move(door)},
           resources_{std::move(resources)},
+          delivered_{std::move(delivered)},
           ticks_{resources_.runtime},
           mailbox_{resources_.runtime} {
         door_->inlet->set_state(state_);
@@ -59,6 +60,7 @@ public:
 
     void start(Reader& reader) override {
         reader_ = &reader;
+        acks_are_held_ = reader.hold_time() > Duration{};
         door_->receiver = [this](core::Arrival arrival) { on_arrival(std::move(arrival)); };
         sink_ready_ = true;
         show_state();
@@ -97,15 +99,16 @@ private:
         const auto push = pushes_.insert(pushes_.end(), Push{std::move(arrival), now_, trusted});
         const auto& batch = *push->arrival.batch;
         for (std::size_t index = 0; index < batch.size(); ++index) {
-            const auto fingerprint = delivered_.empty() ? std::nullopt : fingerprint_of(batch[index]);
-            if (!fingerprint || !delivered_.contains(*fingerprint)) push->fresh.push_back(index);
+            const auto fingerprint = delivered_->empty() ? std::nullopt : fingerprint_of(batch[index]);
+            if (!fingerprint || !delivered_->contains(*fingerprint)) push->fresh.push_back(index);
         }
         waiting_.push_back(push);
         advance();
     }
 
     void advance() {
-        while (!waiting_.empty() && (in_sink_ < most_records_in_sink || waiting_.front()->recall.stop_requested())) {
+        while (!waiting_.empty() &&
+               (in_sink_ < most_records_in_sink || acks_are_held_ || waiting_.front()->recall.stop_requested())) {
             const auto push = waiting_.front();
             waiting_.pop_front();
             if (push->done == push->fresh.size()) {
@@ -122,7 +125,7 @@ private:
     }
 
     void deliver_some(Place push) {
-        const auto count = std::min(push->fresh.size() - push->done, most_records_at_once);
+        const auto count = std::min(push->fresh.size() - push->done, acks_are_held_ ? SIZE_MAX : most_records_at_once);
         in_sink_ += count;
         auto settled = mailbox_.once([this, push, count](stream::Settlement settlement) {
             in_sink_ -= count;
@@ -167,9 +170,9 @@ private:
     void accept(Place push) {
         const auto& [batch, caller, abandoned, answer, partial] = push->arrival;
         if (partial || abandoned.stop_requested()) {
-            delivered_.remember(fingerprints_of(*batch, stream::first_indices(batch->size())));
+            delivered_->remember(fingerprints_of(*batch, stream::first_indices(batch->size())));
         } else if (push->fresh.size() < batch->size()) {
-            delivered_.forget(fingerprints_of(*batch, stream::first_indices(batch->size())));
+            delivered_->forget(fingerprints_of(*batch, stream::first_indices(batch->size())));
         }
         suspects_.erase(core::name_of(caller));
         answer({});
@@ -181,7 +184,7 @@ private:
     /// `arrived` are those past `done` that were delivered all the same.
     void refuse(Place push, stream::Indices arrived, const std::optional<stream::Rejection>& rejection) {
         arrived.insert(arrived.end(), push->fresh.begin(), push->fresh.begin() + std::ptrdiff_t(push->done));
-        delivered_.remember(fingerprints_of(*push->arrival.batch, arrived));
+        delivered_->remember(fingerprints_of(*push->arrival.batch, arrived));
         const auto port = "The input port " + core::in_quotes(door_->name);
         if (rejection) {
             if (suspects_.size() < most_suspects) suspects_.insert(core::name_of(push->arrival.caller));
@@ -224,15 +227,17 @@ private:
 
     std::shared_ptr<Door> door_;
     stream::Resources resources_;
+    std::shared_ptr<Delivered> delivered_;
     Reader* reader_ = nullptr;
     std::list<Push> pushes_;
     std::deque<Place> waiting_;
     std::size_t in_sink_ = 0;
-    Delivered delivered_;
+
     std::set<std::string> suspects_;
     Duration now_{};  ///< It only moves while there are pushes.
     Duration last_progress_{};
     PortState state_ = PortState::full;
+    bool acks_are_held_ = false;  ///< By a window, so a push must not wait for its own first part.
     bool sink_ready_ = false;
     bool stopping_ = false;
     stream::Task drained_;
@@ -243,10 +248,11 @@ private:
 }  // namespace
 
 std::function<std::unique_ptr<stream::Source>()> listen_sources(core::Host& host, const ServerPort& port,
-                                                                stream::Resources resources) {
+                                                                stream::Resources resources,
+                                                                std::shared_ptr<Delivered> delivered) {
     auto door = std::make_shared<Door>(host, port, resources);
-    return [door = std::move(door), resources = std::move(resources)] {
-        return std::make_unique<ListenSource>(door, resources);
+    return [door = std::move(door), resources = std::move(resources), delivered = std::move(delivered)] {
+        return std::make_unique<ListenSource>(door, resources, delivered ? delivered : none_delivered());
     };
 }
 

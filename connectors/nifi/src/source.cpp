@@ -28,11 +28,13 @@ constexpr Duration idle_wait{60'000};
 
 class PortSource final : public stream::Source, Transaction::Owner {
 public:
-    PortSource(std::shared_ptr<core::Site> site, std::string port, BatchLimits batch, stream::Resources resources)
+    PortSource(std::shared_ptr<core::Site> site, std::string port, BatchLimits batch, stream::Resources resources,
+               std::shared_ptr<Delivered> delivered)
         : site_{std::move(site)},
           port_{std::move(port)},
           batch_{batch},
           resources_{std::move(resources)},
+          delivered_{delivered ? std::move(delivered) : none_delivered()},
           max_hold_{std::min(longest_hold, site_->options().timeout / 2)},
           backoff_{resources_.runtime},
           pause_{resources_.runtime},
@@ -120,7 +122,7 @@ private:
         core::PullOptions options{.receive = {.wait = well_ && lane == 0 ? idle_wait : Duration{}}, .batch = batch_};
         options.receive.long_hold = acks_are_held_;
         if (hold_) options.batch->count = std::exchange(hold_->next_count, 1);
-        const Transaction::Surroundings surroundings{*this, *reader_, resources_, delivered_, max_hold_};
+        const Transaction::Surroundings surroundings{*this, *reader_, resources_, *delivered_, max_hold_};
         transactions_.emplace_back(site_->pull(port_, options), pulls_++, lane, surroundings).advance();
     }
 
@@ -177,9 +179,10 @@ private:
     std::string port_;
     BatchLimits batch_;
     stream::Resources resources_;
+    std::shared_ptr<Delivered> delivered_;
     Duration max_hold_;
     Reader* reader_ = nullptr;
-    Delivered delivered_;
+
     std::list<Transaction> transactions_;
     std::uint64_t pulls_ = 0;
     /// Each with the number of pulls that must have ended before it is told.
@@ -201,8 +204,9 @@ private:
 }  // namespace
 
 std::unique_ptr<stream::Source> source(std::shared_ptr<core::Site> site, std::string port, BatchLimits batch,
-                                       stream::Resources resources) {
-    return std::make_unique<PortSource>(std::move(site), std::move(port), batch, std::move(resources));
+                                       stream::Resources resources, std::shared_ptr<Delivered> delivered) {
+    return std::make_unique<PortSource>(std::move(site), std::move(port), batch, std::move(resources),
+                                        std::move(delivered));
 }
 
 }  // namespace s2s::nifi

@@ -84,6 +84,9 @@ void check_conversion(const Pipeline& pipeline) {
     }
     if (has_fields(from) && !has_fields(to))
         refuse("lines has no fields. For a record on each line, write jsonl or csv.");
+    if (to == FormatType::csv && from != to && !pipeline.to.header && pipeline.to.schema.empty()) {
+        refuse("CSV with no header needs a schema, or its columns could change from row to row.");
+    }
     if (pipeline.merge && (to == FormatType::none || to == FormatType::avro_confluent)) {
         refuse("merge needs a format that can hold many records: lines, csv, json, jsonl or avro.");
     }

@@ -4,6 +4,7 @@
 #include <s2s/core/pieces.hpp>
 
 #include <charconv>
+#include <list>
 
 namespace s2s::records {
 namespace {
@@ -50,6 +51,14 @@ struct Open {
     std::optional<Onward> onward{};
 };
 
+/// Partitions may share a lane, but not a merge: one that is recalled would take the other's records out of their
+/// order.
+struct Merging {
+    stream::Lane lane;
+    std::stop_token partition;
+    Merger merger;
+};
+
 class RecordProcessor final : public stream::Processor {
 public:
     RecordProcessor(const Pipeline& pipeline, Setting setting)
@@ -94,7 +103,7 @@ public:
 
     [[nodiscard]] std::optional<stream::Time> due() const override {
         std::optional<stream::Time> soonest;
-        for (const auto& [lane, merger] : mergers_) {
+        for (const auto& [lane, partition, merger] : mergers_) {
             soonest = std::min({merger.due(), record_.now + recall_poll, soonest.value_or(stream::Time::max())});
         }
         return soonest;
@@ -122,7 +131,7 @@ private:
         seal();
         if (index_ == input_->records->size()) {
             input_->ack.settle([progress = progress_, bases = std::exchange(bases_, {})](stream::AckOutcome outcome) {
-                if (outcome == stream::AckOutcome::proved) progress->forget(bases);
+                if (outcome != stream::AckOutcome::returned) progress->forget(bases);
             });
         } else {
             open_.erase(input_->lane);
@@ -141,6 +150,7 @@ private:
         if (!slot || slot->next_offset != offset) return false;
         now_open_ = slot.get();
         slot->next_offset += flow_file.content.size();
+        done_.clear();
         if (slot->base) {
             // Damage to a piece gives its rows, and all later ones, other ids than the good copy's.
             if (piece) slot->base = stream::part_id(*slot->base, offset, flow_file.content);
@@ -164,7 +174,6 @@ private:
 
     std::unique_ptr<Open> open(const FlowFileView& flow_file, const std::optional<core::Piece>& piece) {
         auto opened = std::make_unique<Open>();
-        done_.clear();
         const bool tracks = setting_.has_ledger || (splits() && !input_->lane.strict && !merge_);
         if (tracks && flow_file.attribute("uuid")) opened->base = stream::record_id(flow_file, piece);
         if (!splits() || is_tombstone(flow_file)) return opened;
@@ -223,7 +232,12 @@ private:
         }
         if (pending_) ++open.row;
         const auto piece = core::piece_of(*input_->records);
-        if (open.row == 0 && (!piece || piece->last)) ++turn_->dropped;
+        if (open.row > 0 || (piece && !piece->last)) return pending_.has_value();
+        if (setting_.from_kafka && reading_.format.type == FormatType::csv && !open.splitter->head().empty()) {
+            reject_rest({ErrorCode::bad_record, "it has a header and no row. If that is its row, set header: false."});
+        } else {
+            ++turn_->dropped;
+        }
         return pending_.has_value();
     }
 
@@ -305,9 +319,12 @@ private:
         if (bytes.size() > reading_.format.max_record_size) throw_too_large(reading_.format.max_record_size);
         record_.fields = splitter->parse(bytes, record_.arena);
         if (record_.fields == nullptr || splitter->schema().schema) return;
-        if (const auto schema = reading_.schemas.configured(now_open_->hints)) {
-            record_.fields = &conform(*record_.fields, *schema, record_.arena);
-        }
+        const auto& hints = now_open_->hints;
+        auto schema = reading_.schemas.configured(hints);
+        // CSV has no types of its own.
+        if (!schema && hints.text && reading_.format.type == FormatType::csv)
+            schema = reading_.schemas.parsed(*hints.text);
+        if (schema) record_.fields = &conform(*record_.fields, *schema, record_.arena);
     }
 
     Otherwise run_steps() {
@@ -383,7 +400,7 @@ private:
 
     void reject(const Origin& origin, const Error& error) {
         if (setting_.has_dead_letters) return rejects_.reject(origin, error);
-        // It will hold the route, so all before it must go first, and nothing after it.
+        // It will hold the route, so all before it must go first.
         seal();
         flush_merger();
         rejects_.reject(origin, error);
@@ -403,21 +420,35 @@ private:
         if (rejects_.size() > 0) turn_->made.push_back(rejects_.seal(input_->lane));
     }
 
+    [[nodiscard]] std::stop_token partition() const {
+        return input_->lane.strict ? input_->ack.recall() : std::stop_token{};
+    }
+
+    Merger* find_merger() {
+        const auto found = std::ranges::find_if(mergers_, [this, wanted = partition()](const Merging& each) {
+            return each.partition == wanted && each.lane == input_->lane;
+        });
+        return found != mergers_.end() ? &found->merger : nullptr;
+    }
+
     Merger& merger() {
-        return mergers_.try_emplace(input_->lane, *merge_, writer_, input_->lane, setting_.memory).first->second;
+        if (auto* found = find_merger()) return *found;
+        return mergers_
+            .emplace_back(Merging{input_->lane, partition(), {*merge_, writer_, input_->lane, setting_.memory}})
+            .merger;
     }
 
     void flush_merger() {
-        if (const auto found = mergers_.find(input_->lane); found != mergers_.end()) found->second.flush(*turn_);
+        if (auto* found = find_merger()) found->flush(*turn_);
     }
 
     void end_turn() {
         if (input_) seal();
         // Only once the input is done, or a flush would cut a merge at every turn.
         const bool flushes = std::exchange(turn_->flush, turn_->flush && !input_);
-        for (auto& [lane, merger] : mergers_) merger.flush_if_due(*turn_);
+        for (auto& each : mergers_) each.merger.flush_if_due(*turn_);
         turn_->flush = flushes;
-        std::erase_if(mergers_, [](const auto& each) { return each.second.is_empty(); });
+        std::erase_if(mergers_, [](const auto& each) { return each.merger.is_empty(); });
     }
 
     Setting setting_;
@@ -430,7 +461,7 @@ private:
     std::vector<std::string> sink_names_;
     std::shared_ptr<Progress> progress_ = std::make_shared<Progress>();
     std::map<stream::Lane, std::unique_ptr<Open>> open_;
-    std::map<stream::Lane, Merger> mergers_;
+    std::list<Merging> mergers_;
     std::map<Otherwise, Outgoing> branches_;
     Outgoing rejects_;
 

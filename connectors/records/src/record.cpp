@@ -69,7 +69,7 @@ Node* Expression::evaluate(Record& record, bool must) const {
         if (!paths_[index]) {
             value = record.attribute(reference.attribute);
         } else if (auto* field = paths_[index]->find(*record.fields); !is_absent(field)) {
-            if (is_single() && !reference.fallback) return field;
+            if (is_single()) return field;
             value = text_of(*field, record.arena);
         }
         if (!value && !reference.fallback && !must) return nullptr;

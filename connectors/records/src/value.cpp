@@ -39,11 +39,14 @@ Node* as_integer(std::string_view text, Arena& arena) {
 }
 
 /// For text that is known to be a number. JSON has no `+5`, `05`, `.5` or `5.`.
-bool is_json_number(std::string_view text) {
-    if (text.starts_with('-')) text.remove_prefix(1);
-    const auto whole = std::min(text.find_first_not_of(digits), text.size());
-    if (whole == 0 || (whole > 1 && text.front() == '0')) return false;
-    return !text.substr(whole).starts_with('.') || text.find_first_of(digits, whole) == whole + 1;
+std::string_view as_json_spells(std::string_view text, Arena& arena) {
+    const auto unsigned_part = text.substr(text.starts_with('-') || text.starts_with('+') ? 1 : 0);
+    auto whole = unsigned_part.substr(0, unsigned_part.find_first_not_of(digits));
+    auto rest = unsigned_part.substr(whole.size());
+    whole.remove_prefix(std::min(whole.find_first_not_of('0'), whole.size()));
+    if (rest.starts_with('.') && rest.find_first_of(digits) != 1) rest.remove_prefix(1);
+    const auto spelled = std::string{text.starts_with('-') ? "-" : ""}.append(whole.empty() ? "0" : whole).append(rest);
+    return spelled == text ? text : arena.keep(spelled);
 }
 
 template <class Real>
@@ -51,7 +54,7 @@ Node* as_real(std::string_view text, Arena& arena) {
     if (text == "NaN" || text == "Infinity" || text == "-Infinity") return &arena.make(Kind::text, text);
     const auto number = parse<Real>(text);
     if (!number || !std::isfinite(*number)) return nullptr;
-    return is_json_number(text) ? &arena.make(Kind::number, text) : number_node(*number, arena);
+    return &arena.make(Kind::number, as_json_spells(text, arena));
 }
 
 Node* as_boolean(std::string_view text, Arena& arena) {
@@ -98,6 +101,7 @@ Node& Arena::make(Kind kind, std::string_view text) {
 Node& Arena::copy(const Node& node) {
     auto& twin = make(node.kind, node.text);
     twin.any_case = node.any_case;
+    twin.branch = node.branch;
     twin.key = node.key;
     for (const auto* child = node.first; child != nullptr; child = child->next) twin.append(copy(*child));
     return twin;

@@ -37,8 +37,8 @@ bool Diverter::takes(const FlowFileView& record) {
     if (skips_.contains(name)) return true;
     const auto now = resources_.runtime.now();
     std::erase_if(held_, [&](const auto& held) { return now - held.second > hold_lasts; });
-    if (held_.size() == max_remembered) held_.erase(held_.begin());
-    held_[std::move(name)] = now;
+    // The first of many is the one that the log names.
+    if (held_.size() < max_remembered || held_.contains(name)) held_[std::move(name)] = now;
     return false;
 }
 
@@ -104,7 +104,7 @@ void Diverter::send(Outlet& outlet, const Rejected& delivery, std::span<const Re
 }
 
 bool Diverter::has_buried(const FlowFileView& record) const {
-    return !buried_.empty() && buried_.contains(unit_id(record, {}));
+    return buried_.contains(unit_id(record, {}));
 }
 
 void Diverter::condemn(const FlowFileView& record, const Error& error) {

@@ -34,6 +34,7 @@ public:
     /// Whether a whole record's letter has lately become durable. A ledger does not know of the letters in a folder,
     /// and a batch with many bad records would never get further if each had to be found again whenever it came back.
     [[nodiscard]] bool has_buried(const FlowFileView& record) const;
+    [[nodiscard]] bool has_buried_any() const noexcept { return !buried_.empty(); }
 
     /// For a record that was rejected after its first pieces were gone. It is diverted when it comes again.
     void condemn(const FlowFileView& record, const Error& error);

@@ -49,8 +49,10 @@ Outbox::Outbox(Lane lane, const Source& source, Sink& sink, Resources resources,
 
 void Outbox::add(Delivery delivery) {
     auto all = first_indices(delivery.records->size());
-    if (diverter_ != nullptr && sink_.traits().drops_repeats && !core::piece_of(*delivery.records)) {
-        const auto is_buried = [&](std::size_t index) { return diverter_->has_buried((*delivery.records)[index]); };
+    if (diverter_ != nullptr && diverter_->has_buried_any() && sink_.traits().drops_repeats &&
+        !core::piece_of(*delivery.records)) {
+        const auto as_read = delivery.as_read ? delivery.as_read() : delivery.records;
+        const auto is_buried = [&](std::size_t index) { return diverter_->has_buried((*as_read)[index]); };
         delivery.ack.count_diverted(std::erase_if(all, is_buried));
         if (all.empty()) return delivery.ack.settle();
     }
@@ -205,7 +207,10 @@ void Outbox::on_failure(Place entry, const Failure& failure, std::size_t written
         narrowed_to_ = std::min(narrowed_to_.value_or(SIZE_MAX), std::max<std::size_t>(written / 2, 1));
     }
     // A refusal is no reason to wait, as the next write is a different one.
-    if (first_of_its_round && (rejected || !refused)) retry_.start(backoff_.next(), [this] { advance(); });
+    // Nor is a step's verdict, of which the source hears only when all that was made of its batch is back.
+    const bool is_verdict = !lane_.strict && !entry->delivery.faults.empty();
+    if (first_of_its_round && !is_verdict && (rejected || !refused))
+        retry_.start(backoff_.next(), [this] { advance(); });
 
     if (rejected && !lane_.strict) {
         hand_back(entry, Rejection{failure.index, naming(*entry, failure.index, failure.error)});

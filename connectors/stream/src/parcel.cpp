@@ -6,6 +6,9 @@
 namespace s2s::stream {
 namespace {
 
+/// In place of an index: every record of the input.
+constexpr std::size_t all = SIZE_MAX;
+
 /// Is requested as soon as any of several is.
 struct JointRecall {
     struct Pass {
@@ -27,6 +30,10 @@ void Parcel::owe(std::size_t output, const Ack& input, std::size_t index) {
     } else {
         links.push_back({output, output, index});
     }
+}
+
+void Parcel::owe_whole(const Ack& input) {
+    debts_.push_back({input.share(), {{0, SIZE_MAX, all}}});
 }
 
 bool Parcel::is_recalled() const {

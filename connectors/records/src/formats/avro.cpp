@@ -36,7 +36,7 @@ public:
             case Shape::bytes: return bytes_node(take(number()), part);
             case Shape::fixed: return bytes_node(take(part.size), part);
             case Shape::enumeration: return arena_.make(Kind::text, choose(part.symbols));
-            case Shape::choice: return read(*choose(part.parts), depth);
+            case Shape::choice: return read_branch(part, depth);
             case Shape::array: return read_items(Kind::array, *part.parts.front(), depth + 1);
             case Shape::map: return read_items(Kind::object, *part.parts.front(), depth + 1);
             case Shape::record: break;
@@ -107,6 +107,13 @@ private:
         if (part.logical != Schema::Logical::decimal) return arena_.make(Kind::bytes, run);
         if (run.size() > longest_decimal) throw_mismatch();
         return arena_.make(Kind::number, arena_.keep(decimal_text(run, part.scale)));
+    }
+
+    Node& read_branch(const Part& choice, std::size_t depth) {
+        const auto& branch = choose(choice.parts);
+        auto& node = read(*branch, depth);
+        node.branch = static_cast<std::uint32_t>(&branch - choice.parts.data());
+        return node;
     }
 
     Node& read_items(Kind kind, const Part& type, std::size_t depth) {

@@ -7,6 +7,7 @@
 #include <s2s/stream/time_text.hpp>
 
 #include <algorithm>
+#include <charconv>
 
 namespace s2s::records {
 namespace {
@@ -34,6 +35,23 @@ std::string words_for(const Part& part) {
     }
 }
 
+template <class Real>
+bool survives(std::string_view text) {
+    Real real{};
+    std::from_chars(text.begin(), text.end(), real);
+    std::array<char, 32> shortest{};
+    const auto* end = std::to_chars(shortest.begin(), shortest.end(), real).ptr;
+    return number_in({.kind = Kind::number, .text = {shortest.cbegin(), end}}) ==
+           number_in({.kind = Kind::number, .text = text});
+}
+
+bool loses_digits(const Node& given, const Node& fitted, const Part& part) {
+    if (part.shape != Shape::primitive || part.logical != Logical::none || fitted.kind != Kind::number) return false;
+    if (given.text != fitted.text) return true;
+    if (part.primitive == Type::float32) return !survives<float>(fitted.text);
+    return part.primitive == Type::float64 && !survives<double>(fitted.text);
+}
+
 /// Its calls give null for a value that does not fit, as a union tries several.
 class Conformer {
 public:
@@ -46,7 +64,7 @@ public:
         if (node == nullptr || node->kind == Kind::null || (is_absent(node) && !takes_empty_cell)) {
             return misfit("is missing, and the schema needs it");
         }
-        if (part.shape == Shape::record && node->kind == Kind::object) return fit_record(*node, part);
+        if (part.shape == Shape::record && node->kind == Kind::object) return fit_record(*node, part, strict);
         const auto container = part.shape == Shape::map ? Kind::object : Kind::array;
         if ((part.shape == Shape::array || part.shape == Shape::map) && node->kind == container) {
             return fit_items(*node, *part.parts.front());
@@ -81,21 +99,24 @@ private:
             return &fitted;
         }
         misfit("is not null");
-        // A branch of the value's own kind comes before one that it can be turned into.
+        // A branch that takes the value as it is comes before one that it can be turned into. Of several, that which
+        // it was read from comes first, as two kinds of record can look alike.
+        const auto count = static_cast<std::uint32_t>(choice.parts.size());
+        const auto others = count - (null != choice.parts.end() ? 1 : 0);
         for (const bool strict : {true, false}) {
-            for (std::uint32_t branch = 0; branch < choice.parts.size(); ++branch) {
-                auto* fitted =
-                    choice.parts[branch]->shape == Shape::null ? nullptr : fit(node, *choice.parts[branch], strict);
-                if (fitted == nullptr) continue;
+            for (std::uint32_t tried = 0; tried < count && (!strict || others > 1); ++tried) {
+                const auto branch = (tried + (node != nullptr ? node->branch : 0)) % count;
+                const auto& part = *choice.parts[branch];
+                auto* fitted = part.shape == Shape::null ? nullptr : fit(node, part, strict);
+                if (fitted == nullptr || (strict && loses_digits(*node, *fitted, part))) continue;
                 fitted->branch = branch;
                 return fitted;
             }
-            if (node == nullptr || node->is_container()) break;
         }
         return nullptr;
     }
 
-    Node* fit_record(const Node& node, const Part& part) {
+    Node* fit_record(const Node& node, const Part& part, bool strict) {
         // A default can hold itself without end.
         check_limits(0, ++depth_);
         auto* record = &arena_.make(Kind::object);
@@ -104,7 +125,7 @@ private:
             const auto* value = node.find(field.name);
             met += value != nullptr ? 1 : 0;
             const bool is_given = value != nullptr && (value->kind != Kind::cell || !value->text.empty());
-            auto* fitted = fit(is_given || field.fallback == nullptr ? value : field.fallback, *field.type, false);
+            auto* fitted = fit(is_given || field.fallback == nullptr ? value : field.fallback, *field.type, strict);
             if (fitted == nullptr) {
                 record = within('.' + field.name);
                 break;

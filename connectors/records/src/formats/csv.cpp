@@ -144,7 +144,7 @@ private:
             std::string_view text;
             if (row.starts_with('"') && closing_quote(row, 0) != npos) {
                 text = take_quoted(row, arena);
-                row.remove_prefix(std::min(row.find_first_not_of(' '), row.size()));
+                if (separator_ != ' ') row.remove_prefix(std::min(row.find_first_not_of(' '), row.size()));
             } else {
                 text = row.substr(0, row.find(separator_));
                 row.remove_prefix(text.size());

@@ -1,5 +1,6 @@
 #include "formats/schema.hpp"
 
+#include "formats/decimal.hpp"
 #include "formats/json.hpp"
 
 #include <s2s/core/text.hpp>
@@ -48,6 +49,25 @@ void read_logical_type(const Node& node, Schema::Part& part) {
     part.logical = Schema::Logical::decimal;
     part.precision = count_in(node, "precision", most_digits);
     part.scale = node.find("scale") != nullptr ? count_in(node, "scale", part.precision) : 0;
+}
+
+/// A default for bytes is text with a character from 0 to 255 for each.
+void read_bytes_default(Node& fallback, const Schema::Part& type, Arena& arena) {
+    const auto& part = type.shape == Shape::choice && !type.parts.empty() ? *type.parts.front() : type;
+    if (fallback.kind != Kind::text || (part.shape != Shape::bytes && part.shape != Shape::fixed)) return;
+    std::string bytes;
+    for (const char each : fallback.text) {
+        const auto unit = static_cast<unsigned char>(each);
+        if ((unit & 0xC0U) != 0x80) {
+            bytes += static_cast<char>(unit < 0x80 ? unit : unit << 6U);
+        } else {
+            bytes.back() = static_cast<char>(bytes.back() | (unit & 0x3F));
+        }
+    }
+    const bool is_decimal = part.logical == Schema::Logical::decimal;
+    if (is_decimal && bytes.size() > most_digits) throw_malformed("has a default out of range");
+    fallback.kind = is_decimal ? Kind::number : Kind::bytes;
+    fallback.text = arena.keep(is_decimal ? decimal_text(bytes, part.scale) : bytes);
 }
 
 }  // namespace
@@ -125,7 +145,9 @@ void Schema::read_fields(const Node& node, const std::string& space, Part& recor
     for (const auto* field = member(node, "fields", Kind::array).first; field != nullptr; field = field->next) {
         const std::string name{member(*field, "name", Kind::text).text};
         const auto& type = read(member(*field, "type"), space);
-        record.fields.push_back({name, &type, field->find("default")});
+        auto* fallback = field->find("default");
+        if (fallback != nullptr) read_bytes_default(*fallback, type, arena_);
+        record.fields.push_back({name, &type, fallback});
     }
 }
 

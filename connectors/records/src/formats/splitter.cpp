@@ -10,6 +10,8 @@ namespace s2s::records {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
+/// Up to this, the end of a record that is too large is still looked for, so that it is rejected alone.
+constexpr std::size_t most_carried = 32U << 20U;
 constexpr std::string_view blanks = " \t\r\n";
 
 class LineSplitter final : public Splitter {
@@ -80,10 +82,24 @@ private:
             in_array_ = !in_array_;
             take_text(1, 1);
         }
-        if (const auto size = json_size(unread_)) return take_text(0, *size);
+        if (unread_.starts_with("/*")) throw_bad_record("JSON has no comments. Remove them.");
+        const auto size = in_array_ || unread_.starts_with('{') ? json_size(unread_) : line_size(unread_);
+        if (size && (!in_array_ || item_ends_at(*size))) return take_text(0, *size);
         if (!is_last_) return std::nullopt;
         if (in_array_) throw_bad_record("the JSON array is never closed, so the FlowFile may have been cut short.");
         return unread_.empty() ? std::nullopt : std::optional{take_text(0, unread_.size())};
+    }
+
+    static std::optional<std::size_t> line_size(std::string_view text) {
+        const auto end = text.find_first_of("\r\n");
+        return end == npos ? std::nullopt : std::optional{end};
+    }
+
+    /// False until it is known. With no comma after it, it may be only a fragment of a broken item.
+    [[nodiscard]] bool item_ends_at(std::size_t size) const {
+        const auto next = unread_.find_first_not_of(blanks, size);
+        if (next == npos || unread_[next] == ',' || unread_[next] == ']') return next != npos;
+        throw_bad_record("an item of the JSON array has no comma after it. Look for a missing bracket, or a comment.");
     }
 
     JsonParser& json_;
@@ -99,8 +115,13 @@ void Splitter::feed(std::string_view run, bool last) {
 
 std::optional<std::string_view> Splitter::next() {
     if (const auto record = scan()) return record;
-    if (unread_.size() > max_record_size_) throw_too_large(max_record_size_);
-    carried_ = std::string{unread_};
+    if (unread_.size() > std::max(max_record_size_, most_carried)) throw_too_large(max_record_size_);
+    if (!carried_.empty() && unread_.end() == carried_.data() + carried_.size() &&
+        2 * unread_.size() > carried_.size()) {
+        carried_.erase(0, carried_.size() - unread_.size());
+    } else {
+        carried_ = std::string{unread_};
+    }
     unread_ = carried_;
     return std::nullopt;
 }

@@ -34,7 +34,8 @@ Writer::Writer(const Pipeline& pipeline, const Setting& setting)
       merges_{pipeline.merge.has_value()},
       to_nifi_{setting.to_nifi},
       subject_{format_.subject.empty() ? setting.subject : format_.subject},
-      schemas_{format_, setting.registry} {}
+      schemas_{format_, setting.registry},
+      read_with_{pipeline.from, nullptr} {}
 
 Writer::Written Writer::write(Record& record, const Splitter* splitter, const SchemaHints& hints) {
     const bool keeps = may_keep_bytes_ && !record.fields_changed;
@@ -63,9 +64,26 @@ const Node& Writer::fields_for_text(Record& record, const SchemaHints& hints) {
     return schema ? conform(*record.fields, *schema, record.arena) : *record.fields;
 }
 
+/// Another header would end the merge, which a field that is missing or in another place is no reason for.
+const Node& Writer::in_known_columns(const Node& fields, Arena& arena) {
+    if (!merges_ || fields.kind != Kind::object) return fields;
+    auto& row = arena.make(Kind::object);
+    std::size_t placed = 0;
+    for (const auto& column : columns_) {
+        const auto* cell = fields.find(column);
+        placed += cell != nullptr ? 1 : 0;
+        row.append(cell != nullptr ? arena.copy(*cell) : arena.make(Kind::null));
+        row.last->key = column;
+    }
+    if (placed == fields.size()) return row;
+    columns_.clear();
+    for (const auto* cell = fields.first; cell != nullptr; cell = cell->next) columns_.emplace_back(cell->key);
+    return fields;
+}
+
 Writer::Written Writer::write_as_csv(Record& record, const Splitter& splitter, const SchemaHints& hints, bool keeps) {
     if (keeps) return {record.content, head_ = splitter.head()};
-    const auto& fields = fields_for_text(record, hints);
+    const auto& fields = in_known_columns(fields_for_text(record, hints), record.arena);
     const char as_read = splitter.separator() != '\0' ? splitter.separator() : ',';
     const char separator = format_.separator != '\0' ? format_.separator : as_read;
     head_.clear();
@@ -78,7 +96,8 @@ Writer::Written Writer::write_as_csv(Record& record, const Splitter& splitter, c
 }
 
 Writer::Written Writer::write_as_avro(Record& record, const Splitter& splitter, const SchemaHints& hints, bool keeps) {
-    auto known = keeps ? splitter.schema() : schemas_.for_writing(hints, splitter.schema(), subject_);
+    const auto own = splitter.schema().schema ? splitter.schema() : KnownSchema{read_with_.configured(hints)};
+    auto known = keeps ? own : schemas_.for_writing(hints, own, subject_);
     if (format_.type == FormatType::avro_confluent && !keeps) {
         if (!known.id || (!format_.subject.empty() && known.schema == splitter.schema().schema)) {
             if (subject_.empty()) throw_bad_record("its schema has no subject. Give the format one.");

@@ -34,6 +34,7 @@ public:
 private:
     Written write_as_csv(Record& record, const Splitter& splitter, const SchemaHints& hints, bool keeps);
     Written write_as_avro(Record& record, const Splitter& splitter, const SchemaHints& hints, bool keeps);
+    const Node& in_known_columns(const Node& fields, Arena& arena);
     const Node& fields_for_text(Record& record, const SchemaHints& hints);
 
     Format format_;
@@ -43,6 +44,8 @@ private:
     bool to_nifi_;
     std::string subject_;
     Schemas schemas_;
+    Schemas read_with_;
+    std::vector<std::string> columns_;  ///< Of the latest CSV header.
     std::string body_;
     std::string head_;
     std::shared_ptr<const Schema> schema_of_head_;

@@ -1,6 +1,9 @@
 #include "steps/runner.hpp"
 
 #include <s2s/core/text.hpp>
+#include <s2s/stream/template.hpp>
+
+#include <algorithm>
 
 namespace s2s::records {
 namespace {
@@ -10,9 +13,24 @@ constexpr std::string_view leftovers_key = "unknownData";
 /// Gives whether anything is left of it.
 bool drop_taken(Node& node) {
     if (node.taken) return false;
-    // An array keeps what was read from it, or the rest would change its places.
-    if (node.kind != Kind::object || node.first == nullptr) return true;
-    node.erase_if([](Node& child) { return !drop_taken(child); });
+    if (node.first == nullptr) return true;
+    if (node.kind == Kind::array) {
+        // The other items keep their places.
+        bool any_left = false;
+        for (auto* item = node.first; item != nullptr; item = item->next) {
+            if (drop_taken(*item)) {
+                any_left = true;
+            } else {
+                *item = {.next = item->next};
+            }
+        }
+        return any_left;
+    }
+    std::vector<std::string_view> taken_keys;
+    for (const auto* child = node.first; child != nullptr; child = child->next) {
+        if (child->taken) taken_keys.push_back(child->key);
+    }
+    node.erase_if([&](Node& child) { return std::ranges::count(taken_keys, child.key) > 0 || !drop_taken(child); });
     return node.first != nullptr;
 }
 
@@ -25,6 +43,11 @@ public:
         for (const auto& given : step.rules) {
             const auto& rule =
                 rules_.emplace_back(Rule{given, Path{given.field}, {given.from.begin(), given.from.end()}});
+            for (const auto& source : given.from) {
+                for (const auto& reference : source.parsed().references()) {
+                    if (!reference.field.empty()) named_.emplace_back(reference.field);
+                }
+            }
             if (given.from.empty() && !given.fallback)
                 refuse(rule.field.shown() + " needs a \"from\" or a \"default\".");
             if (given.fallback && given.type &&
@@ -40,6 +63,10 @@ public:
             if (auto* value = value_for(rule, record)) rule.field.set(made, *value, record.arena);
         }
         auto& left = *record.fields;
+        // Even a source that was not needed, or it would stay in clear beside a field that is then encrypted.
+        for (const auto& path : named_) {
+            if (auto* source = path.find(left)) source->taken = true;
+        }
         if (drop_taken(left) && (left.first != nullptr || !left.is_container())) {
             left.key = leftovers_key;
             if (made.find(leftovers_key) != nullptr)
@@ -63,15 +90,10 @@ private:
         auto& arena = record.arena;
         Node* value = nullptr;
         for (const auto& source : rule.from) {
-            auto* found = source.find(record);
-            if (found != nullptr) {
-                found->taken = true;
-                value = &arena.copy(*found);
-                break;
-            }
-            // A source that is there but null or empty was named too.
-            auto* empty = source.single_field() != nullptr ? source.single_field()->find(*record.fields) : nullptr;
-            if (empty != nullptr) empty->taken = true;
+            const auto* found = source.find(record);
+            if (found == nullptr) continue;
+            value = &arena.copy(*found);
+            break;
         }
         if (value == nullptr && given.fallback) value = &arena.make(Kind::text, *given.fallback);
         if (value == nullptr) {
@@ -87,6 +109,7 @@ private:
     }
 
     std::vector<Rule> rules_;
+    std::vector<Path> named_;
 };
 
 }  // namespace

@@ -34,6 +34,9 @@ public:
 class Engine {
 public:
     [[nodiscard]] virtual Time now() const = 0;
+    /// Whether data that was taken before may come again, although no result of it was written.
+    [[nodiscard]] virtual bool expects_repeats() const = 0;
+
     virtual void emit(std::size_t sink, const FlowFile& flow_file) = 0;
 
     /// Adds the cause to the debt.
@@ -55,6 +58,8 @@ public:
     virtual ~Clockwork() = default;
     virtual void tick(Engine& engine, Hurry hurry) = 0;
     [[nodiscard]] virtual std::optional<Time> due() const = 0;
+    /// Gives back all that it keeps.
+    virtual void clear() = 0;
 };
 
 template <class T>

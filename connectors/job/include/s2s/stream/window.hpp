@@ -40,7 +40,7 @@ struct Window {
     Time end{};  ///< Just after it.
     Key key{};
     Value value{};
-    bool partial = false;  ///< It had to fire early, so other results may have the rest of this window.
+    bool partial = false;  ///< It fired early or again, so other results may have the rest of this window.
 };
 
 namespace detail {
@@ -68,17 +68,24 @@ public:
         }
         const auto key = how_->key_of(value);
         const auto last_end = last_start(time) + how_->shape.size;
-        if (last_end <= passed_) return how_->late->send(engine, value);
-        for (auto end = last_end; end > std::max(time, passed_); end -= how_->shape.slide) {
+        latest_end_ = std::max(latest_end_, last_end);
+        if (engine.expects_repeats()) doubtful_until_ = latest_end_;
+        bool is_late = true;
+        for (auto end = last_end; end > time; end -= how_->shape.slide) {
+            if (end <= passed_ && end > doubtful_until_) continue;
+            is_late = false;
             auto& window = open_at(end, key);
+            window.partial = window.partial || end <= passed_;
             add_(window.value, value);
             window.has_data = true;
             engine.owe(window.debt);
         }
+        if (is_late) how_->late->send(engine, value);
         if (how_->time_of) passed_ = std::max(passed_, time - how_->lateness);
     }
 
     void tick(Engine& engine, Hurry hurry) override {
+        if (engine.expects_repeats()) doubtful_until_ = latest_end_;
         if (!how_->time_of) pass_to(engine.now());
         while (!open_.empty() && open_.begin()->first.first <= passed_) {
             auto ended = open_.extract(open_.begin());
@@ -99,6 +106,8 @@ public:
     [[nodiscard]] std::optional<Time> due() const override {
         return how_->time_of || open_.empty() ? std::nullopt : std::optional{open_.begin()->first.first};
     }
+
+    void clear() override { open_.clear(); }
 
     const std::shared_ptr<Outlet<Window<Value, Key>>> results = std::make_shared<Outlet<Window<Value, Key>>>();
 
@@ -152,6 +161,9 @@ private:
     std::map<Place, Open> open_;
     Time passed_ = Time::min();  ///< Windows that end by this take no more.
     Time partial_until_ = Time::min();
+    Time latest_end_ = Time::min();
+    /// A window that ends by this may never have been written, so it opens again for what would be late.
+    Time doubtful_until_ = Time::min();
 };
 
 }  // namespace detail

@@ -8,13 +8,13 @@ namespace s2s::stream {
 /// delivered only when all that was made from it is. To destroy a parcel gives its inputs back.
 class Parcel {
 public:
-    /// In place of an index: every record of the input.
-    static constexpr std::size_t all = SIZE_MAX;
-
     Batch batch;
 
     /// The record at `output` in the batch is made from that record of the input. Outputs come in rising order.
     void owe(std::size_t output, const Ack& input, std::size_t index);
+
+    /// All of the batch is made from all of that input.
+    void owe_whole(const Ack& input);
 
     [[nodiscard]] bool is_recalled() const;
 
