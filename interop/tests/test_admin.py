@@ -217,7 +217,7 @@ def test_the_page_follows_a_route_through_its_states(nifi, kafka, start_bridge):
         replies.input.stop()
         keep_flowing(30 if os.environ.get("S2S_SCREENSHOTS") else 2)
         expect(state_of("replies")).to_have_text("Port stopped", timeout=30_000)
-        expect(page.locator("details").first).to_contain_text("Start it")
+        expect(page.locator("details").first).to_contain_text("start it in NiFi")
         screenshot(page, "port-stopped")
 
         page.keyboard.press("/")

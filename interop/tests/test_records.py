@@ -147,7 +147,7 @@ def test_an_avro_file_comes_back_the_same_through_json(codec, nifi, kafka, start
         "back": {"from": {"topic": topic, "format": "json"}, "to": back | {"merge": {"count": 400, "time": "2s"}}},
     }
 
-    start_bridge(config_of(nifi, kafka, routes))
+    start_bridge(config_of(nifi, kafka, routes) | {"name": topic})
 
     merged = target.take(2)
     read = [

@@ -36,7 +36,7 @@ def load(*senders):
             yield sent
         finally:
             ended.set()
-        sending.result()
+            sending.result()
 
 
 def assert_each_once(sent, numbers):
@@ -132,7 +132,8 @@ def test_a_listening_bridge_picks_up_its_renewed_certificate(kafka, certificates
 
     def send(numbers):
         lines = "".join(f"{number}\n" for number in numbers)
-        assert programs.run("s2s", "send", *client, "In", "--framing", "lines", input=lines).returncode == 0
+        result = programs.run("s2s", "send", *client, "In", "--framing", "lines", "--retry-for", "30s", input=lines)
+        assert result.returncode == 0, result.stderr
 
     def is_presented(credential):
         return credential.cert.read_text() in programs.run("s2s", "cert", *client[:2]).stdout
@@ -193,12 +194,12 @@ def test_a_broken_feed_stops_no_other_and_runs_on_as_it_was(nifi, kafka, start_b
 def test_a_reload_that_would_stop_running_routes_is_refused(kafka, start_bridge, programs, tmp_path):
     topic, port = kafka.topic(), free_port()
     (tmp_path / "feed.yaml").write_text(f"routes: {{r: {{from: {{listen: In}}, to: {{topic: {topic}}}, kafka: a}}}}")
-    config = {"kafka": {"a": {"brokers": kafka.brokers}}, "server": {"bind": f"127.0.0.1:{port}"}}
+    config = {"kafka": [{"name": "a", "brokers": kafka.brokers}], "server": {"bind": f"127.0.0.1:{port}"}}
     config |= {"include": tmp_path / "feed.yaml"}
     bridge = start_bridge(config)
     bridge.wait_for_state("r", "idle")
 
-    assert not bridge.reload(config | {"kafka": {"b": {"brokers": kafka.brokers}}})
+    assert not bridge.reload(config | {"kafka": [{"name": "b", "brokers": kafka.brokers}]})
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert not bridge.reload(config | {"server": {"bind": f"127.0.0.1:{taken.getsockname()[1]}"}})
     assert not bridge.reload(config | {"memroy": 1})
