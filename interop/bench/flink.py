@@ -57,7 +57,7 @@ def _rate(setting: Setting, flink: Flink, jar: str, way: str, contender: str) ->
     arguments = [way, contender, setting.nifi.url, port.name, count, clock]
     job = flink.run("FlinkJobs", arguments, jar=jar, settings={"execution.checkpointing.interval": "1s"})
     # Asking Flink how the job is would take the cores from it.
-    first, last = wait_until(lambda: clock.read_text(), "every record", 600, ignoring=(FileNotFoundError,)).split()
+    first, last = wait_until(clock.read_text, "every record", 600, ignoring=(FileNotFoundError,)).split()
     left = 0 if way == "source" else count
     job.wait_until(lambda: echo.queued() == left, "NiFi to commit")
     end = int(last) / 1000 if way == "source" else time.time()

@@ -32,6 +32,7 @@ def test_an_example_in_the_manual_has_no_fault(example, programs, certificates, 
         by_suffix = {"pem": client.cert, "key": client.key, "p12": client.pkcs12}
         shutil.copy(by_suffix[name.rpartition(".")[2]], tmp_path / name)
     (tmp_path / "secret").write_text(certificates.password)
+    (tmp_path / "feeds").mkdir()
     env = dict.fromkeys(re.findall(r"\$\{env:(\w+)\}", example), certificates.password)
     missing = [filler for key, filler in FILLERS.items() if key not in yaml.safe_load(example)]
     example = re.sub(r"\$\{file:[^}]+\}", "${file:secret}", example)

@@ -51,7 +51,7 @@ def assert_greets(program, nifi, env=None):
 def prefix(programs, tmp_path_factory):
     """An installed copy, moved after it was installed."""
     folder = tmp_path_factory.mktemp("install")
-    for component in ("library", "cli", "bridge", "stream"):
+    for component in ("library", "cli", "bridge"):
         run("cmake", "--install", programs.build_dir, "--prefix", folder / "first", "--component", component)
     return (folder / "first").rename(folder / "moved")
 

@@ -193,7 +193,7 @@ def test_a_broken_feed_stops_no_other_and_runs_on_as_it_was(nifi, kafka, start_b
 
 def test_a_reload_that_would_stop_running_routes_is_refused(kafka, start_bridge, programs, tmp_path):
     topic, port = kafka.topic(), free_port()
-    (tmp_path / "feed.yaml").write_text(f"routes: {{r: {{from: {{listen: In}}, to: {{topic: {topic}}}, kafka: a}}}}")
+    (tmp_path / "feed.yaml").write_text(f"routes: {{r: {{from: {{listen: In}}, to: {{topic: {topic}, kafka: a}}}}}}")
     config = {"kafka": [{"name": "a", "brokers": kafka.brokers}], "server": {"bind": f"127.0.0.1:{port}"}}
     config |= {"include": tmp_path / "feed.yaml"}
     bridge = start_bridge(config)

@@ -100,7 +100,8 @@ std::vector<std::string> format_samples() {
     const std::vector<AttributeView> schema{{"avro.schema", R"({"type": "record", "name": "R", "fields": [
     {"name": "a", "type": {"type": "map", "values": ["null", "long", "string"]}}]})"}};
     const std::string array = R"([{"a": {"x": 1, "y": "\u00e9", "z": null}}, {"a": {}}])";
-    const records::Pipeline to_avro{.from = {records::FormatType::json}, .to = {records::FormatType::avro}};
+    const records::Pipeline to_avro{
+        .from = {records::FormatType::json}, .to = {records::FormatType::avro}, .merge = records::Merge{}};
     return {"a;b\r\n1;\"x\n\"\"y\"\r\n", array, "{\"a\": [1.5e3, true]}\n{}\n",
             outcome_of(to_avro, array, SIZE_MAX, schema).records.at(0)};
 }

@@ -121,7 +121,8 @@ TEST_F(Repeats, AreNotLateIfTheirWindowWasNeverWritten) {
     start(0s);
     results_of("1", 0s);
     EXPECT_THAT(results_of("11", 0s, false), ElementsAre("0:1"));
-    EXPECT_THAT(results_of("41", 1min), ElementsAre("10:1"));
+    results_of("12", 0s);
+    EXPECT_THAT(results_of("41", 1min), ElementsAre("10:2"));
     EXPECT_THAT(results_of("1", 2min), ElementsAre("0:1 partial"));
     EXPECT_THAT(results_of("31", 2min), IsEmpty());
 }

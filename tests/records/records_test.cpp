@@ -48,7 +48,7 @@ TEST(Csv, ABadRowGoesAloneAndNamesItsLine) {
     const auto outcome = outcome_of(csv_to_json, "a,b\n1,2\n3,4,5\n6,7\n");
     EXPECT_THAT(outcome.records, ElementsAre(R"({"a":"1","b":"2"})", R"({"a":"6","b":"7"})"));
     EXPECT_THAT(outcome.faults, ElementsAre(HasSubstr("line 3")));
-    EXPECT_EQ(outcome.rejected, "a,b\n3,4,5\n");
+    EXPECT_EQ(outcome.rejected, "a,b\n3,4,5");
 }
 
 TEST(Csv, AllAfterAnUnclosedQuoteIsKept) {
