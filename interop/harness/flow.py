@@ -69,7 +69,9 @@ class Echo:
         listings = f"/flowfile-queues/{self.queue_id}/listing-requests"
         listing = f"{listings}/{self.rest.json('POST', listings)['listingRequest']['id']}"
         wait_until(lambda: self.rest.json("GET", listing)["listingRequest"]["finished"], "the queue's listing")
-        return not self.rest.json("DELETE", listing)["listingRequest"].get("flowFileSummaries")
+        summaries = self.rest.json("GET", listing)["listingRequest"]["flowFileSummaries"]
+        self.rest.json("DELETE", listing)
+        return not summaries
 
     def queued_per_node(self) -> dict[int, int]:
         """In a cluster, the queue's length on each connected node, by that node's `web_port`."""

@@ -121,18 +121,21 @@ def test_a_windowed_job_that_is_killed_misses_no_record(nifi, prefix, flags, tmp
         command = [tmp_path / "log_levels", nifi.url, logs.output.name, levels.input.name, str(2**31 - 1)]
         return Process(command, tmp_path / "job.log", {})
 
+    def wait_until_held(job):
+        job.wait_until(logs.is_all_held, "the job to hold every log", interval=0.2)
+        time.sleep(3)  # NiFi holds a FlowFile a moment before the job has it
+
     def counted():
         results = [each for each in levels.take_batch() if "count.INFO" in each.attributes]
         return [(each.content, each.attributes["count.ERROR"], each.attributes["count.INFO"]) for each in results]
 
     with closing(start()) as job:
-        job.wait_until(logs.is_all_held, "the job to hold every log", interval=0.2)
+        wait_until_held(job)
     wait_until(lambda: not logs.is_all_held(), "NiFi to take the logs back", 90, interval=0.2)
     assert (logs.queued(), counted()) == (400, [])
 
     with closing(start()) as job:
-        job.wait_until(logs.is_all_held, "the job to hold every log", interval=0.2)
-        time.sleep(1)  # NiFi holds a FlowFile a moment before the job has it
+        wait_until_held(job)
         assert job.terminate() == 0
     assert (logs.queued(), counted()) == (0, [(b"ERROR,WARN,INFO,DEBUG", "100", "300")])
 

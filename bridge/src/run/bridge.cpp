@@ -157,6 +157,7 @@ void Bridge::halt(const std::vector<std::string>& names) {
 bool Bridge::drain() {
     stream::call_on(*runtime_, [this] { status_.ready = false; });
     std::vector<std::string> names;
+    names.reserve(routes_.size());
     for (const auto& [name, entry] : routes_) names.push_back(name);
     return drain(names);
 }

@@ -232,7 +232,8 @@ void start_sending(JNIEnv* java, jclass, jlong handle, jint retry_for_ms) {
 
 s2s_bytes take_bytes(std::string_view& rest, std::size_t size) {
     if (size > rest.size()) throw std::out_of_range{"The sink's buffer ends inside a FlowFile."};
-    const s2s_bytes run{rest.data(), size};
+    const auto taken = rest.substr(0, size);
+    const s2s_bytes run{taken.data(), taken.size()};
     rest.remove_prefix(size);
     return run;
 }

@@ -200,7 +200,7 @@ private:
         parcel.owe(0, input_->ack, index_);
         parcel.batch.add_copy((*as_read)[index_]);
         turn_->made.emplace_back(parcel.seal(input_->lane, setting_.memory)).faults.push_back(std::move(error));
-        input_->as_read = [as_read] { return as_read; };
+        input_->as_read = [as_read] { return Records{as_read}; };
     }
 
     void seal() {
