@@ -41,9 +41,9 @@ FULL = Scale(
     bridge_records=150_000,
     idle_seconds=10,
     crowd=5000,
-    flink_records=100_000,
+    flink_records=30_000,
     feeds=150,
-    step_records=1_000_000,
+    step_records=300_000,
     split_size=GIB,
 )
 TINY = Scale(

@@ -64,6 +64,7 @@ const Node& Writer::fields_for_text(Record& record, const SchemaHints& hints) {
     return schema ? conform(*record.fields, *schema, record.arena) : *record.fields;
 }
 
+// NOLINTBEGIN(bugprone-return-const-ref-from-parameter): nodes live in the arena
 /// Another header would end the merge, which a field that is missing or in another place is no reason for.
 const Node& Writer::in_known_columns(const Node& fields, Arena& arena) {
     if (!merges_ || fields.kind != Kind::object) return fields;
@@ -80,6 +81,7 @@ const Node& Writer::in_known_columns(const Node& fields, Arena& arena) {
     for (const auto* cell = fields.first; cell != nullptr; cell = cell->next) columns_.emplace_back(cell->key);
     return fields;
 }
+// NOLINTEND(bugprone-return-const-ref-from-parameter)
 
 Writer::Written Writer::write_as_csv(Record& record, const Splitter& splitter, const SchemaHints& hints, bool keeps) {
     if (keeps) return {record.content, head_ = splitter.head()};

@@ -43,7 +43,8 @@ std::string unescaped(std::string_view text, JsonParser& json) {
     if (!core::is_utf8(text)) throw_bad_record("it is not UTF-8. Save it as that.");
     std::string quoted = "\"";
     for (std::size_t at = 0; at < text.size(); ++at) {
-        const bool escapes = text[at] == '\\' && ++at < text.size();
+        const bool escapes = text[at] == '\\';
+        if (escapes) ++at;
         if (at == text.size()) break;
         const bool stays_escaped = escapes && std::string_view{"tnrfu"}.find(text[at]) != npos;
         if (stays_escaped || text[at] == '"' || text[at] == '\\' || text[at] == '\t') quoted += '\\';
