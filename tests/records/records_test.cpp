@@ -31,11 +31,8 @@ void expect_records(const Pipeline& pipeline, std::string_view content, const st
 }
 
 TEST(Csv, ReadsTheSameHoweverItWasSaved) {
-    for (const auto* text :
-         {"a,b\n1,x y\n2,é\n",
-          "\xEF\xBB\xBF"
-          "a,b\r\n1,x y\r\n2,é",
-          "a;b\n1;x y\n\n;\n2;é\n\n", "a\tb\r1\tx y\r2\té\r", "\"a\",\"b\"\n\"1\",\"x y\"\n\"2\",\"é\"\n"}) {
+    for (const auto* text : {"a,b\n1,x y\n2,é\n", "\uFEFFa,b\r\n1,x y\r\n2,é", "a;b\n1;x y\n\n;\n2;é\n\n",
+                             "a\tb\r1\tx y\r2\té\r", "\"a\",\"b\"\n\"1\",\"x y\"\n\"2\",\"é\"\n"}) {
         expect_records(csv_to_json, text, {R"({"a":"1","b":"x y"})", R"({"a":"2","b":"é"})"});
     }
 }
@@ -117,6 +114,7 @@ TEST(Stored, TheIdsOfRowsStayAsTheyAre) {
     std::vector<stream::UnitId> ids;
     stream::append_blocks({{}, 3, 8}, ids);
     std::vector<std::string> beginnings;
+    beginnings.reserve(ids.size());
     for (const auto& id : ids) beginnings.push_back(stream::to_hex(id).substr(0, 16));
     EXPECT_THAT(beginnings, ElementsAre("0d1e466e1de36a73", "d2d8e8f83ec12a2e", "5581e95119e8152c"));
 }
