@@ -52,13 +52,15 @@ add_subdirectory(src/try)
 
 add_executable(s2s-bridge src/main.cpp)
 target_link_libraries(s2s-bridge PRIVATE
-    s2s_bridge_doctor s2s_bridge_letters s2s_bridge_provision s2s_bridge_run s2s_bridge_try CLI11::CLI11)
+    s2s_bridge_doctor s2s_bridge_letters s2s_bridge_provision s2s_bridge_run s2s_bridge_try CLI11::CLI11
+    s2s_allocator)
 
 # librdkafka allocates for every header, and frees on another thread, which glibc's malloc is slow at.
 # The sanitizers bring an allocator of their own.
+add_library(s2s_allocator INTERFACE)
 if(NOT S2S_SANITIZE)
     find_library(JEMALLOC_LIBRARY jemalloc REQUIRED)
-    target_link_libraries(s2s-bridge PRIVATE -Wl,--push-state,--no-as-needed ${JEMALLOC_LIBRARY} -Wl,--pop-state)
+    target_link_libraries(s2s_allocator INTERFACE -Wl,--push-state,--no-as-needed ${JEMALLOC_LIBRARY} -Wl,--pop-state)
 endif()
 
 if(S2S_INSTALL)

@@ -16,7 +16,7 @@ set_target_properties(s2s_objects PROPERTIES
     CXX_VISIBILITY_PRESET hidden
     VISIBILITY_INLINES_HIDDEN ON)
 
-option(S2S_USE_ISAL "Compute checksums with ISA-L, if it is installed" ON)
+option(S2S_USE_ISAL "Compute checksums and compress with ISA-L, if it is installed" ON)
 set(s2s_has_isal OFF)
 if(S2S_USE_ISAL)
     include(${PROJECT_SOURCE_DIR}/cmake/s2sIsal.cmake)

@@ -9,6 +9,7 @@
 #include "try/try.hpp"
 
 #include <s2s/context.hpp>
+#include <s2s/core/text.hpp>
 #include <s2s/error.hpp>
 
 #include <librdkafka/rdkafka.h>
@@ -122,7 +123,7 @@ int main(int argc, char** argv) {
     try {
         return run_command(argc, argv);
     } catch (const s2s::Error& error) {
-        std::cerr << "s2s-bridge: " << error.what() << " [" << to_string(error.code()) << "]\n";
+        std::cerr << "s2s-bridge: " << s2s::core::with_code(error) << '\n';
         return error.code() == s2s::ErrorCode::bad_config ? exit_bad_config : exit_failure;
     } catch (const std::exception& error) {
         std::cerr << "s2s-bridge: " << error.what() << '\n';

@@ -122,7 +122,8 @@ def test_the_example_of_lineage_in_sql(any_flink, nifi, kafka, start_bridge, run
     (result,) = job.wait_until(results.drain, "the query's row")
     assert json.loads(result.content) == {"icao": "4CA2D6"}
     assert result.attributes["ClientID"] == "roof"
-    assert re.fullmatch(r"route=edge,route=adsb;[^,]+,route=aircraft-ids;host=flink", result.attributes["s2s.lineage"])
+    hops = r"route=edge,v=1;route=adsb;[^,]+,v=1;route=aircraft-ids;host=flink"
+    assert re.fullmatch(hops, result.attributes["s2s.lineage"])
 
 
 @on_both

@@ -97,7 +97,8 @@ def test_the_examples(nifi, kafka, registry, start_bridge, programs):
     (line,) = kafka.consume("adsb-raw", 1)
     headers = dict(line.headers)
     assert (line.key, line.value, headers["ClientID"]) == (b"4CA2D6", position, b"roof")
-    assert re.fullmatch(rb"route=adsb;host=[^;]+;time=\S+Z;from=" + headers["uuid"] + b":1", headers["s2s.lineage"])
+    hop = rb"v=1;route=adsb;host=[^;]+;time=\S+Z;from=" + headers["uuid"] + b":1"
+    assert re.fullmatch(hop, headers["s2s.lineage"])
     assert not [name for name in headers if name.startswith("s2s.step")]
 
     events = sorted((json.loads(record.value) for record in kafka.consume("billing", 2)), key=lambda e: e["timestamp"])

@@ -71,6 +71,7 @@ target_sources(s2s_objects PRIVATE
     web/web_server.cpp
     wire/checksum.cpp
     wire/compression.cpp
+    wire/deflate.cpp
     wire/http_parser.cpp
     wire/json.cpp
     wire/messages.cpp

@@ -134,6 +134,7 @@ TEST_F(Faults, OfKeys) {
 
 TEST_F(Faults, OfValues) {
     expect_one_each({
+        {top("name: a.b"), "takes no dot"},
         {top("memory: 64"), ":1:9: memory: must be at least 1 MB. Write a unit"},
         {top("memory: 1,5 GB"), "is not a size"},
         {top("drain_time: 20"), "Write it with a unit"},

@@ -25,8 +25,7 @@ cli::File file_in_memory() {
 }  // namespace
 
 std::string write_packets(const Batch& batch, bool compression) {
-    core::BlockWriter compressor;
-    core::PacketWriter writer{{}, compression ? &compressor : nullptr};
+    core::PacketWriter writer{{}, compression};
     std::string bytes;
     for (writer.start(batch); writer.has_more();) {
         std::string copied;

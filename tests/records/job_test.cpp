@@ -65,7 +65,7 @@ TEST(Job, ARecordIsAcknowledgedOnlyWhenItsLastWindowHasFired) {
 }
 
 TEST(Job, AWindowPastItsDeadlineOrAtAStopFiresAsPartial) {
-    Job job{{.max_hold = 5s}};
+    Job job{{.max_window_hold = 5s}};
     counts_of(job.from(named("in")).key_by(&FlowFile::content).window(tumbling(1h))).to(named("out"));
     TestDriver driver{job};
     send(driver, {"a", "b", "a"});

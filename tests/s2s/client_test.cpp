@@ -69,7 +69,7 @@ TEST_P(ClientOver, StreamsContentOfEverySize) {
     while (const auto header = pull.next()) {
         std::string content;
         for (auto run = pull.read(); !run.empty(); run = pull.read()) content += run;
-        EXPECT_EQ(header->size, content.size());
+        EXPECT_EQ(header->content_size, content.size());
         received.push_back({header->attributes.to_owned(), content});
     }
     pull.commit();

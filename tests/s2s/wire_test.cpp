@@ -15,8 +15,7 @@ using namespace std::string_literals;
 using fake::big_endian;
 
 std::string written(const Batch& batch, bool compression, std::string* checksum = nullptr) {
-    BlockWriter compressor;
-    PacketWriter writer{{}, compression ? &compressor : nullptr};
+    PacketWriter writer{{}, compression};
     writer.start(batch);
     std::string bytes;
     while (writer.has_more()) {
@@ -77,6 +76,12 @@ TEST(Wire, ReadsABlockThatNiFiCompressed) {
         "SYNC\0\0\0\x18\0\0\0\x18\x78\x01\x63\x60\x60\x60\x64\x00\xE2\x44\x10\x91\x04\x24\x40\x80\x29\x23"
         "\x13\x00\x0B\xCF\x01\x9A\0"s;
     EXPECT_EQ(read(bytes, 1, {.compression = true}), std::vector{sample});
+}
+
+TEST(Wire, KeepsABlockOfRandomBytesWithinWhatMiNiFiTakes) {
+    std::string out;
+    append_block(noise(longest_written_block), false, out);
+    EXPECT_LE(out.size(), 65'536U);
 }
 
 TEST(Wire, ReadsTheSameWhereverTheBytesAreCut) {

@@ -80,8 +80,7 @@ void Console::log(LogLevel level, std::string_view message) {
 }
 
 void Console::report(const Error& error) {
-    if (!json_)
-        return write_line(std::string{"s2s: "} + error.what() + " [" + std::string{to_string(error.code())} + "]");
+    if (!json_) return write_line("s2s: " + core::with_code(error));
     const boost::json::object details{
         {"code", to_string(error.code())}, {"message", as_utf8(error.what())}, {"outcome", to_string(error.outcome())}};
     write_line(boost::json::serialize(boost::json::object{{"error", details}}));

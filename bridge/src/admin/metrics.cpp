@@ -85,7 +85,7 @@ void add_counts(Exposition& out, const Status& status) {
     out.counters("records_filtered_total", "Records that a step dropped.", &Meter::filtered);
     out.gauges("records_in_flight", "Records read and not yet done, with those given back to the source.",
                [](const auto& route) { return static_cast<double>(route.meter.in_flight()); });
-    out.counters("records_recognised_total", "Among the delivered, repeats that the ledger left out.", &Meter::repeats);
+    out.counters("records_repeated_total", "Among the delivered, repeats that the ledger left out.", &Meter::repeats);
     out.counters("records_with_new_fields_total", "Records with a field that validate does not know.",
                  &Meter::new_fields);
     out.counters("bytes_total", "Content and attributes of the records that are done.", &Meter::bytes);

@@ -37,7 +37,11 @@ std::vector<Option> own_options() {
     const Config preset;
     return {
         {Scope::top, "name", Kind::text, "The bridge's name, which its replicas share", preset.name,
-         [](Draft& draft, const Value& value) { draft.config.name = read_name(value); }},
+         [](Draft& draft, const Value& value) {
+             draft.config.name = read_name(value);
+             // Groups are s2s.NAME.ROUTE, so two bridges could share one and each get a part of the records.
+             if (draft.config.name.find('.') != std::string::npos) refuse("a bridge's name takes no dot. Use a dash.");
+         }},
         {Scope::top, "nifi", Kind::section, "One NiFi, or a list of them"},
         {Scope::top, "kafka", Kind::section, "One Kafka cluster, or a list of them"},
         {Scope::top, "server", Kind::section, "Where and how the bridge listens, for routes that do"},

@@ -41,7 +41,7 @@ records::Text read_text(const Value& value) {
     for (const auto& reference : text.references()) {
         if (!reference.field.empty()) records::check_path(reference.field);
     }
-    return records::Text{std::move(text)};
+    return records::text_of(std::move(text));
 }
 
 records::Type read_type(const Value& value) {

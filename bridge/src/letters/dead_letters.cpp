@@ -41,7 +41,7 @@ std::set<Place> places_for(const Config& config, const LetterChoice& choice) {
 
 /// Gives whether each id that was asked for was found.
 bool visit_letters(const Config& config, const LetterChoice& choice, const Visitor& visit) {
-    const auto now = std::chrono::floor<stream::Duration>(std::chrono::system_clock::now());
+    const auto now = stream::wall_time();
     const auto earliest = choice.age ? stream::format_time(now - std::min(*choice.age, now.time_since_epoch())) : "";
     const std::set<std::string> ids{choice.ids.begin(), choice.ids.end()};
     const auto wanted = [&](const stream::letter::Notice& notice) {
@@ -116,8 +116,7 @@ bool replay_dead_letters(const Config& config, const LetterChoice& choice) {
         ++(failure ? left : replayed);
         if (!failure) return;
         warn(LogLevel::warning, "route " + core::printable(entry.notice.route) + ": record " +
-                                    core::printable(entry.notice.id) + ": " + failure->what() + " [" +
-                                    std::string{to_string(failure->code())} + "]");
+                                    core::printable(entry.notice.id) + ": " + core::with_code(*failure));
     };
     const bool found = visit_letters(config, choice, [&](LetterBox& box, std::vector<LetterBox::Entry> entries) {
         std::map<std::string, std::vector<LetterBox::Entry>> by_route;

@@ -9,7 +9,7 @@ namespace s2s::bridge {
 namespace {
 
 void tell_of(const Error& error, std::ostream& out) {
-    out << "  FAILED: " << error.what() << " [" << to_string(error.code()) << "]\n";
+    out << "  FAILED: " << core::with_code(error) << '\n';
 }
 
 }  // namespace

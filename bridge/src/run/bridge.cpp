@@ -3,6 +3,7 @@
 #include "config/memory_plan.hpp"
 #include "run/log.hpp"
 
+#include <s2s/core/text.hpp>
 #include <s2s/core/units.hpp>
 
 #include <unistd.h>
@@ -138,7 +139,7 @@ bool Bridge::start(const Route& route, const std::optional<Error>& host_fault) {
     } catch (const Error& error) {
         vitals.meter()->trouble = stream::Trouble{error};
         if (!before || before->error.code() != error.code()) {
-            vitals.log()(LogLevel::warning, "cannot start: " + with_code(error));
+            vitals.log()(LogLevel::warning, "cannot start: " + core::with_code(error));
         }
         return false;
     }

@@ -13,12 +13,6 @@ namespace {
 
 using OpenSource = std::function<std::unique_ptr<stream::Source>()>;
 
-stream::TroubleListener tell_of_trouble(stream::Log log) {
-    return [log = std::move(log)](const std::optional<stream::Trouble>& trouble) {
-        log(trouble ? LogLevel::warning : LogLevel::info, describe(trouble));
-    };
-}
-
 /// Makes the parts that a route calls for.
 struct Assembly {
     const Route& route;
@@ -72,7 +66,7 @@ struct Assembly {
         } else if (letters && !ledger) {
             diversion.sink = kafka.sink(*letters, resources);
         }
-        const auto listener = tell_of_trouble(resources.log);
+        const auto listener = stream::log_trouble(resources.log);
         if (!ledger) {
             return stream::start_route(source()(), with_branches(sink(), route, kafka, resources), resources, listener,
                                        std::move(diversion));

@@ -21,7 +21,7 @@ std::atomic<bool> as_json = false;
 std::atomic<LogLevel> least_level = LogLevel::info;
 
 std::string time_now() {
-    const auto now = std::chrono::floor<stream::Duration>(std::chrono::system_clock::now());
+    const auto now = stream::wall_time();
     auto text = stream::format_time(now);
     return text.insert(text.size() - 1, "." + std::to_string(1000 + now.time_since_epoch().count() % 1000).substr(1));
 }
@@ -92,10 +92,6 @@ void log_lines(const stream::Log& log, LogLevel level, std::string_view text) {
         log(level, line);
         text.remove_prefix(std::min(line.size() + 1, text.size()));
     }
-}
-
-std::string with_code(const Error& error) {
-    return std::string{error.what()} + " [" + std::string{to_string(error.code())} + "]";
 }
 
 }  // namespace s2s::bridge

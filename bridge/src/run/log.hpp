@@ -17,7 +17,4 @@ stream::Log make_log(std::string route = {});
 /// A line for each of the text's.
 void log_lines(const stream::Log& log, LogLevel level, std::string_view text);
 
-/// As messages end: the cause, and its code in brackets.
-std::string with_code(const Error& error);
-
 }  // namespace s2s::bridge

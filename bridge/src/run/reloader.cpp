@@ -1,5 +1,7 @@
 #include "run/reloader.hpp"
 
+#include <s2s/core/text.hpp>
+
 #include "run/log.hpp"
 
 namespace s2s::bridge {
@@ -20,7 +22,7 @@ void Reloader::reload() {
     try {
         refusal = try_to_apply();
     } catch (const Error& error) {
-        refusal = with_code(error);
+        refusal = core::with_code(error);
     } catch (const std::exception& error) {
         refusal = error.what();
     }

@@ -77,11 +77,8 @@ private:
         std::vector<std::unique_ptr<Sink>> sinks;
         sinks.reserve(plan->sinks.size());
         for (const auto& sink : plan->sinks) sinks.push_back(sink_at(sink, resources));
-        const auto tell = [log = resources.log](const std::optional<Trouble>& trouble) {
-            log(trouble ? LogLevel::warning : LogLevel::info, describe(trouble));
-        };
-        return start_route(std::move(source), branching(std::move(sinks)), resources, tell,
-                           {options_.name, dead_letters(resources)});
+        return start_route(std::move(source), branching(std::move(sinks)), resources, log_trouble(resources.log),
+                           {options_.name.empty() ? "job" : options_.name, dead_letters(resources)});
     }
 
     records::Setting setting_of(const detail::Plan& plan, const Resources& resources) {
@@ -103,6 +100,8 @@ private:
         const auto* topic = std::get_if<detail::Topic>(&endpoint.place);
         if (topic == nullptr) refuse(endpoint, "is a folder, which is only for dead letters.");
         const auto& group = topic->options.group;
+        // Two jobs with one default would share a group, and each would see a part of the records.
+        if (group.empty() && options_.name.empty()) refuse(endpoint, "needs a group. Give it one, or name the job.");
         return cluster_for(topic->kafka)
             .source({.topics = {endpoint.name},
                      .group = group.empty() ? "s2s." + options_.name + "." + endpoint.name : group},

@@ -248,7 +248,8 @@ std::unique_ptr<Processor> make_operators(std::shared_ptr<detail::Plan> plan, Op
 Duration max_hold_of(const detail::Plan& plan, const JobOptions& options) {
     if (plan.clockworks.empty()) return {};
     const bool listens = std::holds_alternative<detail::Listen>(plan.source.place);
-    return std::max(listens ? std::min(options.max_hold, longest_hold_of_sender) : options.max_hold, Duration{1});
+    return std::max(listens ? std::min(options.max_window_hold, longest_hold_of_sender) : options.max_window_hold,
+                    Duration{1});
 }
 
 void Job::State::begin() {

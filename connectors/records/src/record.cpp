@@ -3,6 +3,7 @@
 #include "formats/json.hpp"
 
 #include <s2s/core/text.hpp>
+#include <s2s/records/processor.hpp>
 #include <s2s/stream/step_marks.hpp>
 #include <s2s/stream/template.hpp>
 
@@ -13,6 +14,14 @@ namespace s2s::records {
 Text::Text(const std::string& text) : Text{stream::Template{text, {}, stream::Template::Fields::allowed}} {}
 
 Text::Text(stream::Template parsed) : parsed_{std::make_shared<const stream::Template>(std::move(parsed))} {}
+
+Text text_of(stream::Template parsed) {
+    return Text{std::move(parsed)};
+}
+
+const stream::Template& template_of(const Text& text) noexcept {
+    return *text.parsed_;
+}
 
 std::optional<std::string_view> Record::attribute(std::string_view name) const noexcept {
     const auto found =
@@ -33,7 +42,7 @@ std::string Record::origin() const {
 }
 
 Expression::Expression(Text text) : text_{std::move(text)} {
-    for (const auto& reference : text_.parsed().references()) {
+    for (const auto& reference : template_of(text_).references()) {
         paths_.push_back(reference.field.empty() ? std::nullopt : std::optional{Path{reference.field}});
     }
 }
@@ -43,7 +52,7 @@ bool Expression::uses_fields() const noexcept {
 }
 
 bool Expression::is_single() const noexcept {
-    const auto& parsed = text_.parsed();
+    const auto& parsed = template_of(text_);
     return paths_.size() == 1 && parsed.text_before().empty() && parsed.references().front().text_after.empty();
 }
 
@@ -60,7 +69,7 @@ Node& Expression::require(Record& record) const {
 }
 
 Node* Expression::evaluate(Record& record, bool must) const {
-    const auto& parsed = text_.parsed();
+    const auto& parsed = template_of(text_);
     if (paths_.empty()) return &record.arena.make(Kind::text, parsed.text_before());
     std::string text = parsed.text_before();
     for (std::size_t index = 0; index < paths_.size(); ++index) {
@@ -82,7 +91,7 @@ Node* Expression::evaluate(Record& record, bool must) const {
 }
 
 std::string Expression::shown() const {
-    return single_field() != nullptr ? single_field()->shown() : core::printable(text_.parsed().shown());
+    return single_field() != nullptr ? single_field()->shown() : core::printable(template_of(text_).shown());
 }
 
 Slot::Slot(const Target& target) {

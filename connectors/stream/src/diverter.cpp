@@ -47,8 +47,7 @@ void Diverter::divert(const Rejected& delivery, const std::vector<Rejection>& re
     const auto name_of = [&](const Rejection& one) { return source_.name_of(delivery.records[one.index]); };
     if (has_dead_letters()) {
         const auto& error = rejections.front().error;
-        auto line = "dead letter: record " + name_of(rejections.front()) + ": " + error.what() + " [" +
-                    std::string{to_string(error.code())} + "]";
+        auto line = "dead letter: record " + name_of(rejections.front()) + ": " + core::with_code(error);
         std::vector<UnitId> ids;
         for (const auto& rejection : rejections) {
             const auto record = delivery.records[rejection.index];

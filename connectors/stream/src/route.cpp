@@ -1,3 +1,4 @@
+#include <s2s/core/text.hpp>
 #include <s2s/stream/route.hpp>
 
 #include <s2s/core/pieces.hpp>
@@ -105,10 +106,15 @@ private:
 
 }  // namespace
 
+TroubleListener log_trouble(Log log) {
+    return [log = std::move(log)](const std::optional<Trouble>& trouble) {
+        log(trouble ? LogLevel::warning : LogLevel::info, describe(trouble));
+    };
+}
+
 std::string describe(const std::optional<Trouble>& trouble) {
     if (!trouble) return "running";
-    return std::string{trouble->held ? "held at " : "waiting: "} + trouble->error.what() + " [" +
-           std::string{to_string(trouble->error.code())} + "]";
+    return (trouble->held ? "held at " : "waiting: ") + core::with_code(trouble->error);
 }
 
 std::unique_ptr<Route> start_route(std::unique_ptr<Source> source, std::unique_ptr<Sink> sink, Resources resources,

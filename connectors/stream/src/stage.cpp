@@ -1,4 +1,5 @@
 #include <s2s/stream/stage.hpp>
+#include <s2s/stream/time_text.hpp>
 
 #include <s2s/core/text.hpp>
 #include <s2s/stream/mailbox.hpp>
@@ -19,10 +20,6 @@ constexpr Duration longest_wait{1000};
 /// A shorter wait is a schema or a table on its way, and no trouble.
 constexpr Duration wait_worth_telling{2000};
 constexpr Duration longest_wait_of_command{15'000};
-
-Time wall_time() {
-    return std::chrono::floor<Duration>(std::chrono::system_clock::now());
-}
 
 class Stage final : public Source, Source::Reader {
 public:

@@ -1,4 +1,5 @@
 #include <s2s/stream/executor.hpp>
+#include <s2s/stream/time_text.hpp>
 
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
@@ -43,7 +44,7 @@ public:
         return std::make_unique<Alarm>(context_, delay, std::move(task));
     }
     std::uint64_t random() override { return random_(); }
-    [[nodiscard]] Time now() const override { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
+    [[nodiscard]] Time now() const override { return wall_time(); }
 
 private:
     /// Told that it has one thread, Asio would let what other threads post overtake what that thread has posted.

@@ -7,6 +7,10 @@
 
 namespace s2s::stream {
 
+Time wall_time() {
+    return std::chrono::floor<Duration>(std::chrono::system_clock::now());
+}
+
 std::string format_time(Time when) {
     const std::time_t seconds = std::chrono::floor<std::chrono::seconds>(when).time_since_epoch().count();
     std::tm parts{};

@@ -19,5 +19,5 @@ CREATE TABLE aircraft (
 INSERT INTO aircraft
 SELECT SPLIT_INDEX(line, ',', 4),
        DECODE(headers['ClientID'], 'UTF-8'),
-       CONCAT_WS(',', DECODE(headers['s2s.lineage'], 'UTF-8'), 'route=aircraft-ids;host=flink')
+       CONCAT_WS(',', DECODE(headers['s2s.lineage'], 'UTF-8'), 'v=1;route=aircraft-ids;host=flink')
 FROM positions;

@@ -51,7 +51,7 @@ struct BatchLimits {
 };
 
 /// What a peer can make this process hold.
-struct Limits {
+struct ClientLimits {
     std::uint64_t attributes_size = 16U << 20U;  ///< All attributes of one FlowFile.
     std::uint64_t receive_size = 256U << 20U;    ///< A batch that is received whole. Streaming has no limit.
 };
@@ -72,7 +72,7 @@ struct S2S_API ClientOptions {
     std::chrono::milliseconds timeout{30'000};  ///< The longest silence, and the longest that a RAW pull can be held.
     std::chrono::milliseconds connect_timeout{5'000};
     BatchLimits batch{};
-    Limits limits{};
+    ClientLimits limits{};
     std::size_t max_raw_pulls = 4;  ///< For each node. An open RAW pull occupies one of NiFi's shared threads.
 
     /// Sets one member from text, by its dotted name: `set("tls.ca", "ca.pem")`, `set("timeout", "30 secs")`.

@@ -81,7 +81,7 @@ private:
 /// What comes before a FlowFile's content. The attributes are valid until the next call of `next`.
 struct FlowFileHeader {
     AttributesView attributes{};
-    std::uint64_t size = 0;
+    std::uint64_t content_size = 0;
 };
 
 /// A pull of content of any size, in bounded memory.

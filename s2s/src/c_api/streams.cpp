@@ -60,7 +60,7 @@ s2s_error* s2s_pull_next(s2s_pull* pull, const s2s_header** header) {
         if (!next) return nullptr;
         pull->attributes.clear();
         append_attributes(next->attributes, pull->attributes);
-        pull->header = {pull->attributes.data(), pull->attributes.size(), next->size};
+        pull->header = {pull->attributes.data(), pull->attributes.size(), next->content_size};
         return &pull->header;
     });
 }

@@ -71,6 +71,10 @@ std::string in_quotes(std::string_view text) {
     return '"' + printable(text) + '"';
 }
 
+std::string with_code(const Error& error) {
+    return std::string{error.what()} + " [" + std::string{to_string(error.code())} + "]";
+}
+
 std::string_view trim(std::string_view text) noexcept {
     constexpr std::string_view spaces = " \t\r\n";
     const auto first = text.find_first_not_of(spaces);

@@ -9,11 +9,11 @@ namespace {
 
 class HttpUpload final : public Upload {
 public:
-    HttpUpload(HttpTransaction transaction, Agent::Transfer transfer, std::string peer, BlockWriter* compressor)
+    HttpUpload(HttpTransaction transaction, Agent::Transfer transfer, std::string peer, bool compression)
         : transaction_{std::move(transaction)},
           transfer_{std::move(transfer)},
           peer_{std::move(peer)},
-          writer_{{}, compressor} {}
+          writer_{{}, compression} {}
     HttpUpload(const HttpUpload&) = delete;
     HttpUpload& operator=(const HttpUpload&) = delete;
 
@@ -83,21 +83,19 @@ private:
 
 class HttpPushLink final : public PushLink {
 public:
-    explicit HttpPushLink(LinkSpec spec)
-        : compressor_{spec.terms.compression ? std::make_unique<BlockWriter>() : nullptr}, supply_{std::move(spec)} {}
+    explicit HttpPushLink(LinkSpec spec) : supply_{std::move(spec)} {}
 
     Task<std::unique_ptr<Upload>> begin(bool repeatable) override {
         auto transaction = co_await supply_.take(repeatable);
         auto transfer = co_await transaction.open_transfer();
         if (repeatable) supply_.in_use();
         co_return std::make_unique<HttpUpload>(std::move(transaction), std::move(transfer),
-                                               supply_.spec().endpoint.dial.text(), compressor_.get());
+                                               supply_.spec().endpoint.dial.text(), supply_.spec().terms.compression);
     }
 
     [[nodiscard]] bool usable() const override { return true; }
 
 private:
-    std::unique_ptr<BlockWriter> compressor_;
     TransactionSupply supply_;
 };
 

@@ -1,5 +1,6 @@
 #include <s2s/core/units.hpp>
 
+#include "exchange/pull_pace.hpp"
 #include "exchange/raw_session.hpp"
 #include "wire/port_refusal.hpp"
 
@@ -29,6 +30,7 @@ public:
         if (!response && response.error().code() == ErrorCode::timeout) throw port_is_busy(response.error());
         in_packet_ = response.value().code == ResponseCode::more_data;
         if (!in_packet_) session_->leave_transaction();
+        pace_ = {spec_.terms.batch.value_or(BatchLimits{}), Clock::now()};
         co_return in_packet_;
     }
 
@@ -36,9 +38,14 @@ public:
         auto& connection = session_->connection();
         auto& input = connection.input();
         while (!reader.has_full_batch()) {
-            if (in_packet_) {
-                if (input.empty()) co_await connection.require_more(connection.socket().deadline());
+            if (input.empty()) {
+                connection.socket().gather_for(pace_.pause(Clock::now()));
+                co_await connection.require_more(connection.socket().deadline());
+                connection.socket().gather_for({});
+            } else if (in_packet_) {
+                const auto before = input.size();
                 in_packet_ = !reader.read(input);
+                pace_.add(before - input.size(), !in_packet_);
             } else if (input.starts_with(raw::packet_separator)) {
                 input.remove_prefix(raw::packet_separator.size());
                 in_packet_ = true;
@@ -100,6 +107,7 @@ private:
 
     LinkSpec spec_;
     std::unique_ptr<RawSession> session_;
+    PullPace pace_;
     bool requested_ = false;
     bool in_packet_ = false;
     std::optional<Time> held_since_;

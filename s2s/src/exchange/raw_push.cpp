@@ -24,8 +24,8 @@ Task<void> watch_for_refusal(const LinkSpec& spec) {
 
 class RawUpload final : public Upload {
 public:
-    RawUpload(const LinkSpec& spec, RawSession& session, BlockWriter* compressor)
-        : spec_{spec}, session_{session}, writer_{raw::packet_separator, compressor} {
+    RawUpload(const LinkSpec& spec, RawSession& session)
+        : spec_{spec}, session_{session}, writer_{raw::packet_separator, spec.terms.compression} {
         session_.enter_transaction();
         raw::append_utf(session_.output(), raw::request_push);
     }
@@ -90,19 +90,16 @@ private:
 class RawPushLink final : public PushLink {
 public:
     RawPushLink(LinkSpec spec, std::unique_ptr<RawSession> session)
-        : spec_{std::move(spec)},
-          session_{std::move(session)},
-          compressor_{spec_.terms.compression ? std::make_unique<BlockWriter>() : nullptr} {}
+        : spec_{std::move(spec)}, session_{std::move(session)} {}
 
     Task<std::unique_ptr<Upload>> begin(bool /*repeatable*/) override {
-        co_return std::make_unique<RawUpload>(spec_, *session_, compressor_.get());
+        co_return std::make_unique<RawUpload>(spec_, *session_);
     }
     [[nodiscard]] bool usable() const override { return session_->usable(); }
 
 private:
     LinkSpec spec_;
     std::unique_ptr<RawSession> session_;
-    std::unique_ptr<BlockWriter> compressor_;
 };
 
 }  // namespace

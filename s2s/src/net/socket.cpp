@@ -19,9 +19,8 @@ std::string reason_of(int error) {
     return std::generic_category().message(error);
 }
 
-void turn_on(int descriptor, int tcp_option) noexcept {
-    const int on = 1;
-    setsockopt(descriptor, IPPROTO_TCP, tcp_option, &on, sizeof on);
+void set_option(int descriptor, int level, int option, int value) noexcept {
+    setsockopt(descriptor, level, option, &value, sizeof value);
 }
 
 void remove_front(Socket::Runs& runs, std::size_t size) noexcept {
@@ -36,7 +35,7 @@ void remove_front(Socket::Runs& runs, std::size_t size) noexcept {
 
 Socket::Socket(int descriptor, std::string peer, Duration timeout)
     : descriptor_{descriptor}, peer_{std::move(peer)}, timeout_{timeout} {
-    turn_on(descriptor, TCP_NODELAY);
+    set_option(descriptor, IPPROTO_TCP, TCP_NODELAY, 1);
 }
 
 Task<std::unique_ptr<Socket>> Socket::connect(Address address, Duration connect_timeout, Duration timeout) {
@@ -103,10 +102,26 @@ Task<std::size_t> Socket::read_some(std::span<char> buffer, Time deadline) {
             moved_without_waiting_ += step.moved;
             co_return step.moved;
         }
-        if (prompt_acks_) turn_on(descriptor_.number(), TCP_QUICKACK);
+        if (gather_for_.count() > 0 && step.blocked == Readiness::readable) {
+            co_await gather();
+            continue;
+        }
+        if (prompt_acks_) set_option(descriptor_.number(), IPPROTO_TCP, TCP_QUICKACK, 1);
         const bool in_time = co_await ready(*step.blocked, read_alarm_, deadline);
         if (!in_time) throw silent();
     }
+}
+
+/// While nothing is acknowledged, a peer that follows Nagle joins its small messages, which saves it work too.
+Task<void> Socket::gather() {
+    constexpr int worth_waking_for = 192 << 10;
+    const auto descriptor = descriptor_.number();
+    const auto until = Clock::now() + std::exchange(gather_for_, {});
+    set_option(descriptor, IPPROTO_TCP, TCP_QUICKACK, 0);
+    set_option(descriptor, SOL_SOCKET, SO_RCVLOWAT, worth_waking_for);
+    std::ignore = co_await ready(Readiness::readable, read_alarm_, until);
+    set_option(descriptor, SOL_SOCKET, SO_RCVLOWAT, 1);
+    set_option(descriptor, IPPROTO_TCP, TCP_QUICKACK, 1);
 }
 
 Task<void> Socket::write(Runs runs) {

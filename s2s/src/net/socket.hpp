@@ -43,6 +43,10 @@ public:
     /// NiFi's RAW side holds each small message until the one before is acknowledged, which Linux puts off by 40 ms.
     void acknowledge_promptly() noexcept { prompt_acks_ = true; }
 
+    /// The next read that finds nothing lets bytes gather for this long, unless many come, and so is not woken for each
+    /// small message.
+    void gather_for(Clock::duration pause) noexcept { gather_for_ = pause; }
+
     [[nodiscard]] Time deadline() const noexcept { return Clock::now() + timeout_; }
     [[nodiscard]] const std::string& peer() const noexcept { return peer_; }
     [[nodiscard]] const SSL* tls() const noexcept { return tls_.get(); }
@@ -58,6 +62,7 @@ private:
     };
 
     Task<void> shake_hands();
+    Task<void> gather();
     Step receive(std::span<char> buffer, bool peek);
     Step send(const Runs& runs);
     Step plain_step(ssize_t result, Readiness readiness) const;
@@ -76,6 +81,7 @@ private:
     Alarm write_alarm_;
     std::string record_;
     std::size_t moved_without_waiting_ = 0;
+    Clock::duration gather_for_{};
     bool prompt_acks_ = false;
     bool has_answered_ = false;
 };

@@ -84,10 +84,6 @@ std::vector<ListedPeer> Station::peers(Transport transport, const Address& diall
     return peers;
 }
 
-BlockWriter& Station::compressor() {
-    return compressor_ ? *compressor_ : compressor_.emplace();
-}
-
 void Station::report(const Caller& caller, const Error& error) {
     std::string cause = error.what();
     switch (error.code()) {

@@ -38,9 +38,6 @@ public:
     [[nodiscard]] Address advertised(Transport transport, const Address& dialled) const;
     [[nodiscard]] std::vector<ListedPeer> peers(Transport transport, const Address& dialled) const;
 
-    /// It keeps nothing from one block to the next, so all pulls can share it.
-    BlockWriter& compressor();
-
     /// Logs why a caller failed, unless that is routine. A flood of failures takes a few lines a minute.
     void report(const Caller& caller, const Error& error);
     void warn(const std::string& message);
@@ -56,7 +53,6 @@ private:
     std::vector<Address> siblings_;
     std::vector<Address> raw_siblings_;
     std::map<std::string, std::shared_ptr<ServedPort>, std::less<>> ports_;
-    std::optional<BlockWriter> compressor_;
     Log log_;
     Time minute_ends_;
     std::size_t warnings_ = 0;

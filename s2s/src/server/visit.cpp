@@ -70,7 +70,7 @@ Task<std::string> Visit::write_packets(std::string out, Handout& handout, bool c
 }
 
 Task<std::string> Visit::write_all_packets(std::string out, Handout& handout, bool compression, bool chunked) {
-    PacketWriter writer{chunked ? "" : raw::packet_separator, compression ? &station_.compressor() : nullptr};
+    PacketWriter writer{chunked ? "" : raw::packet_separator, compression};
     std::string packets;
     for (bool more = handout.start_next(writer); more;) {
         const auto run = writer.next(packets);

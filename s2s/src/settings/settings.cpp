@@ -67,10 +67,10 @@ constexpr std::array settings{
     setting<Kind::count, &Options::batch, &BatchLimits::count>("batch.count", "FlowFiles at which a transaction ends"),
     setting<Kind::size, &Options::batch, &BatchLimits::size>("batch.size", "Size at which a transaction ends"),
     setting<Kind::duration, &Options::batch, &BatchLimits::time>("batch.time", "Age at which a transaction ends"),
-    setting<Kind::size, &Options::limits, &Limits::attributes_size>("limits.attributes_size",
-                                                                    "Largest attributes of one received FlowFile"),
-    setting<Kind::size, &Options::limits, &Limits::receive_size>("limits.receive_size",
-                                                                 "Largest batch that is received whole"),
+    setting<Kind::size, &Options::limits, &ClientLimits::attributes_size>(
+        "limits.attributes_size", "Largest attributes of one received FlowFile"),
+    setting<Kind::size, &Options::limits, &ClientLimits::receive_size>("limits.receive_size",
+                                                                       "Largest batch that is received whole"),
     setting<Kind::count, &Options::max_raw_pulls>("max_raw_pulls", "RAW pulls open at once on one node"),
 };
 

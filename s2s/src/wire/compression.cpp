@@ -3,6 +3,7 @@
 #include <s2s/core/units.hpp>
 
 #include "wire/cursor.hpp"
+#include "wire/deflate.hpp"
 #include "wire/messages.hpp"
 
 #define ZLIB_CONST
@@ -14,34 +15,15 @@ namespace {
 constexpr std::string_view marker = "SYNC";
 constexpr std::size_t header_size = 12;
 
-void aim(z_stream& zlib, std::string_view from, char* to, std::size_t room) noexcept {
-    zlib.next_in = reinterpret_cast<const Bytef*>(from.data());
-    zlib.avail_in = static_cast<uInt>(from.size());
-    zlib.next_out = reinterpret_cast<Bytef*>(to);
-    zlib.avail_out = static_cast<uInt>(room);
-}
-
 }  // namespace
 
-BlockWriter::BlockWriter() : zlib_{std::make_unique<z_stream>()} {
-    if (deflateInit(zlib_.get(), Z_BEST_SPEED) != Z_OK) throw std::bad_alloc{};
-}
-
-BlockWriter::~BlockWriter() {
-    deflateEnd(zlib_.get());
-}
-
-void BlockWriter::append(std::string_view plain, bool more, std::string& out) {
-    deflateReset(zlib_.get());
+void append_block(std::string_view plain, bool more, std::string& out) {
     out += marker;
     append_big(out, static_cast<std::uint32_t>(plain.size()));
     append_big(out, std::uint32_t{0});
     const auto start = out.size();
-    out.resize(start + deflateBound(zlib_.get(), plain.size()));
-    aim(*zlib_, plain, out.data() + start, out.size() - start);
-    deflate(zlib_.get(), Z_FINISH);  // With room for the bound, one call always finishes.
-    out.resize(start + zlib_->total_out);
-    store_big(out.data() + start - sizeof(std::uint32_t), static_cast<std::uint32_t>(zlib_->total_out));
+    append_deflated(plain, out);
+    store_big(out.data() + start - sizeof(std::uint32_t), static_cast<std::uint32_t>(out.size() - start));
     out += more ? '\1' : '\0';
 }
 
@@ -82,7 +64,10 @@ std::optional<BlockReader::Block> BlockReader::read(std::string_view& input) {
 
     plain_.resize(plain_size);
     inflateReset(zlib_.get());
-    aim(*zlib_, std::string_view{block_}.substr(header_size, packed_size), plain_.data(), plain_size);
+    zlib_->next_in = reinterpret_cast<const Bytef*>(block_.data() + header_size);
+    zlib_->avail_in = static_cast<uInt>(packed_size);
+    zlib_->next_out = reinterpret_cast<Bytef*>(plain_.data());
+    zlib_->avail_out = static_cast<uInt>(plain_size);
     if (inflate(zlib_.get(), Z_FINISH) != Z_STREAM_END || zlib_->avail_out != 0) {
         throw_protocol_error("a compressed block that does not inflate to the size it announces");
     }

@@ -12,20 +12,12 @@ struct z_stream_s;
 
 namespace s2s::core {
 
-class BlockWriter {
-public:
-    /// MiNiFi C++ refuses a block that is over 65,536 bytes even when compressed, and random bytes grow a little.
-    static constexpr std::size_t max_block = 65'000;
+/// MiNiFi C++ refuses a block that is over 65,536 bytes even when compressed, and random bytes grow a little.
+constexpr std::size_t longest_written_block = 65'000;
 
-    BlockWriter();
-    ~BlockWriter();
+void append_block(std::string_view plain, bool more, std::string& out);
 
-    void append(std::string_view plain, bool more, std::string& out);
-
-private:
-    std::unique_ptr<z_stream_s> zlib_;
-};
-
+/// It inflates with zlib. ISA-L is faster, but is assembler, in which no sanitizer can watch a peer's bytes.
 class BlockReader {
 public:
     /// NiFi writes 65,536.

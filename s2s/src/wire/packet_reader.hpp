@@ -16,7 +16,7 @@ namespace s2s::core {
 class PacketReader {
 public:
     struct Options {
-        Limits limits{};
+        ClientLimits limits{};
         bool compression = false;
         bool whole = false;  ///< One batch, with no pieces.
         std::uint64_t max_content = UINT64_MAX;

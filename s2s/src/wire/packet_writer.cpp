@@ -38,9 +38,9 @@ std::string_view PacketWriter::next(std::string& out) {
             if (std::exchange(separate_, true)) out += separator_;
             rest_ = BatchAccess::packet(*batch_, index_++);
         }
-        if (compressor_ != nullptr) {
-            const auto plain = take(BlockWriter::max_block);
-            compressor_->append(plain, !rest_.empty() || next_offset_.has_value(), out);
+        if (compression_) {
+            const auto plain = take(longest_written_block);
+            append_block(plain, !rest_.empty() || next_offset_.has_value(), out);
         } else if (rest_.size() >= too_long_to_copy) {
             return take(longest_run);
         } else {

@@ -12,9 +12,9 @@ class PacketWriter {
 public:
     static constexpr std::size_t worth_a_write = 64U << 10U;
 
-    /// `separator` goes between packets. Without a `compressor`, they go as they are.
-    PacketWriter(std::string_view separator, BlockWriter* compressor) noexcept
-        : separator_{separator}, compressor_{compressor} {}
+    /// `separator` goes between packets.
+    PacketWriter(std::string_view separator, bool compression) noexcept
+        : separator_{separator}, compression_{compression} {}
 
     /// The batch must live until `has_more` is false. Throws `misuse` for a piece out of order.
     void start(const Batch& batch);
@@ -34,7 +34,7 @@ private:
     std::string_view take(std::size_t at_most) noexcept;
 
     std::string_view separator_;
-    BlockWriter* compressor_;
+    bool compression_;
     Checksum checksum_;
     const Batch* batch_ = nullptr;
     std::size_t index_ = 0;

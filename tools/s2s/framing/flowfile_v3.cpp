@@ -63,7 +63,7 @@ private:
     }
 
     std::string take_text() {
-        constexpr auto largest = Limits{}.attributes_size;
+        constexpr auto largest = ClientLimits{}.attributes_size;
         const auto length = take_length();
         if (input_.consumed() - start_ + length > largest) {
             throw fault("its attributes claim over " + core::format_size(largest) + ". The package may be damaged.");

@@ -156,10 +156,10 @@ private:
 };
 
 struct JobOptions {
-    std::string name = "job";
+    std::string name{};  ///< In dead letters, and in the group of a topic that is given none, which then needs it.
     std::uint64_t memory = 48U << 20U;  ///< For FlowFiles. What windows make of them is not counted.
     /// How long a window may keep a source waiting before it fires early. For a `listen` source, at most 2 seconds.
-    Duration max_hold{90'000};
+    Duration max_window_hold{90'000};
     Duration drain_time{20'000};
     std::optional<Endpoint> dead_letter{};  ///< A topic or a folder. With none, a bad record holds its source.
     std::function<void(LogLevel, std::string_view)>

@@ -25,11 +25,12 @@ public:
     Text(const char* text) : Text{std::string{text}} {}
     Text(const std::string& text);
 
-    /// These two are for this project's own programs.
-    explicit Text(stream::Template parsed);
-    [[nodiscard]] const stream::Template& parsed() const noexcept { return *parsed_; }
-
 private:
+    friend Text text_of(stream::Template parsed);
+    friend const stream::Template& template_of(const Text& text) noexcept;
+
+    explicit Text(stream::Template parsed);
+
     std::shared_ptr<const stream::Template> parsed_;
 };
 
@@ -69,7 +70,7 @@ struct Condition {
     Test test{};
 };
 
-/// What becomes of a record that a step does not accept.
+/// What becomes of a record that a step does not accept. The bridge uses higher values for its `else` topics.
 enum class Otherwise : std::size_t { drop, fail, pass };
 
 struct Filter {

@@ -71,7 +71,7 @@ public:
     explicit LineageRunner(const Lineage& step) {
         std::array<char, HOST_NAME_MAX + 1> host{};
         gethostname(host.data(), host.size() - 1);
-        append_plain(step.route, start_ += "route=");
+        append_plain(step.route, start_ += "v=1;route=");
         append_plain(host.data(), start_ += ";host=");
     }
 

@@ -3,6 +3,7 @@
 #include "steps/table_file.hpp"
 
 #include <s2s/core/text.hpp>
+#include <s2s/records/processor.hpp>
 #include <s2s/stream/template.hpp>
 
 #include <algorithm>
@@ -18,7 +19,7 @@ public:
     LookupRunner(const Lookup& step, const Setting& setting)
         : source_{step.table}, key_{step.key}, into_{step.into}, otherwise_{step.otherwise}, log_{setting.log} {
         uses_fields = key_.uses_fields() || into_.field();
-        if (step.key.parsed().fixed()) refuse("its key is the same for every record. Write $.name or ${name}.");
+        if (template_of(step.key).fixed()) refuse("its key is the same for every record. Write $.name or ${name}.");
         const auto kinds = {!source_.values.empty(), !source_.file.empty(), !source_.topic.empty()};
         if (std::ranges::count(kinds, true) != 1) refuse("its table needs just one of values, file and topic.");
         if (!source_.topic.empty()) {

@@ -1,6 +1,7 @@
 #include "steps/runner.hpp"
 
 #include <s2s/core/text.hpp>
+#include <s2s/records/processor.hpp>
 #include <s2s/stream/template.hpp>
 
 #include <algorithm>
@@ -44,7 +45,7 @@ public:
             const auto& rule =
                 rules_.emplace_back(Rule{given, Path{given.field}, {given.from.begin(), given.from.end()}});
             for (const auto& source : given.from) {
-                for (const auto& reference : source.parsed().references()) {
+                for (const auto& reference : template_of(source).references()) {
                     if (!reference.field.empty()) named_.emplace_back(reference.field);
                 }
             }

@@ -88,7 +88,7 @@ public:
 struct PullOptions {
     ReceiveOptions receive{};
     std::optional<BatchLimits> batch{};  ///< In place of the client's.
-    bool whole = false;                  ///< One part with no pieces, within `Limits::receive_size`.
+    bool whole = false;                  ///< One part with no pieces, within `ClientLimits::receive_size`.
 };
 
 /// One NiFi. Its lanes and pulls keep it, and its context, alive.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <s2s/error.hpp>
+
 #include <optional>
 #include <span>
 #include <string>
@@ -15,6 +17,9 @@ std::string printable(std::string_view text, std::size_t max_size = 200);
 
 /// `printable`, in double quotes.
 std::string in_quotes(std::string_view text);
+
+/// As messages end: the cause, and its code in brackets.
+std::string with_code(const Error& error);
 
 std::string_view trim(std::string_view text) noexcept;
 

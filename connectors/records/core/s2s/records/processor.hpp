@@ -12,6 +12,9 @@ constexpr Otherwise to_branch(std::size_t branch) noexcept {
     return static_cast<Otherwise>(static_cast<std::size_t>(Otherwise::pass) + branch);
 }
 
+Text text_of(stream::Template parsed);
+const stream::Template& template_of(const Text& text) noexcept;
+
 /// Where a pipeline runs.
 struct Setting {
     core::Account memory;

@@ -13,6 +13,7 @@ using TroubleListener = std::function<void(const std::optional<Trouble>&)>;
 
 /// As a log tells it.
 std::string describe(const std::optional<Trouble>& trouble);
+TroubleListener log_trouble(Log log);
 
 /// What becomes of records that can never be delivered.
 struct Diversion {

@@ -8,6 +8,9 @@
 
 namespace s2s::stream {
 
+/// The real clock, for code that has no executor to ask.
+Time wall_time();
+
 /// As 2026-03-01T02:10:07Z, which sorts as text.
 std::string format_time(Time when);
 

@@ -63,7 +63,7 @@ public final class NiFiTableFactory implements DynamicTableSourceFactory, Dynami
         var format = helper.discoverEncodingFormat(SerializationFormatFactory.class, FactoryUtil.FORMAT);
         NiFiOptions client = clientOptions(helper, context);
         ReadableConfig table = helper.getOptions();
-        if (table.get(DELIVERY) == DeliveryGuarantee.EXACTLY_ONCE) {
+        if (table.getOptional(DELIVERY).orElse(DeliveryGuarantee.AT_LEAST_ONCE) != DeliveryGuarantee.AT_LEAST_ONCE) {
             throw new ValidationException("delivery: a sink is at least once, as NiFi cannot be asked how a "
                     + "transaction ended. Leave the option out.");
         }
