@@ -1,84 +1,117 @@
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
-import java.util.Locale;
+import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.Scanner;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.nifi.remote.Transaction;
 import org.apache.nifi.remote.TransferDirection;
 import org.apache.nifi.remote.client.SiteToSiteClient;
 import org.apache.nifi.remote.protocol.DataPacket;
-import org.apache.nifi.remote.protocol.SiteToSiteTransportProtocol;
+import org.apache.nifi.remote.util.StandardDataPacket;
 
 /** The side of NiFi's own client in the benchmarks. It obeys the commands that clients.py describes. */
 public final class JavaClient {
-    private record Moved(long flowFiles, long bytes) { }
+    private static final Map<String, String> ATTRIBUTES = Map.of("source", "bench");
 
-    private final Scanner commands = new Scanner(System.in);
+    /** What all threads of one command are to move. */
+    private record Work(SiteToSiteClient client, int size, long count, long deadline, AtomicLong flowFiles,
+            AtomicLong bytes) {
+        boolean isOver() {
+            return flowFiles.get() >= count || System.nanoTime() - deadline >= 0;
+        }
+    }
+
+    private final ExecutorService pool = Executors.newCachedThreadPool();
     private final Map<String, SiteToSiteClient> clientsByPort = new HashMap<>();
-    private SiteToSiteClient.Builder settings;
+    private byte[] sample;
+    private int threads;
     private int perTransaction;
+    private SiteToSiteClient.Builder settings;
 
     public static void main(String[] arguments) {
-        try {
-            new JavaClient().serve();
-        } catch (IOException | RuntimeException error) {
-            error.printStackTrace();
-            // The client's own threads would keep the JVM alive.
-            System.exit(1);
+        Commands.serve(new JavaClient()::obey);
+    }
+
+    private String obey(String command, Scanner words) throws Exception {
+        if (command.equals("open")) {
+            open(words);
+            return "0 0";
         }
-    }
-
-    private void serve() throws IOException {
-        while (commands.hasNext()) {
-            String command = commands.next();
-            Moved moved = switch (command) {
-                case "open" -> open();
-                case "push" -> push(client(commands.next()), commands.nextInt(), nextDeadline());
-                case "pull" -> pull(client(commands.next()), commands.nextLong(), nextDeadline());
-                default -> throw new IllegalArgumentException("there is no command " + command);
-            };
-            System.out.println(moved.flowFiles() + " " + moved.bytes());
+        SiteToSiteClient client = clientsByPort.computeIfAbsent(words.next(), name -> settings.portName(name).build());
+        Work work = new Work(client, words.nextInt(), words.nextLong(),
+                System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(words.nextLong()), new AtomicLong(),
+                new AtomicLong());
+        Callable<Work> task = switch (command) {
+            case "push" -> () -> push(work);
+            case "pull" -> () -> pull(work);
+            default -> throw new IllegalArgumentException("there is no command " + command);
+        };
+        for (Future<Work> done : pool.invokeAll(Collections.nCopies(threads, task))) {
+            done.get();
         }
-        closeClients();
+        return work.flowFiles() + " " + work.bytes();
     }
 
-    private Moved open() throws IOException {
-        closeClients();
-        settings = new SiteToSiteClient.Builder().url(commands.next());
-        settings.transportProtocol(SiteToSiteTransportProtocol.valueOf(commands.next().toUpperCase(Locale.ROOT)));
-        perTransaction = commands.nextInt();
-        // The size and the time are the library's defaults.
-        settings.requestBatchCount(perTransaction);
-        settings.requestBatchSize(8 << 20).requestBatchDuration(500, TimeUnit.MILLISECONDS);
-        return new Moved(0, 0);
+    private void open(Scanner words) throws IOException {
+        for (SiteToSiteClient client : clientsByPort.values()) {
+            client.close();
+        }
+        clientsByPort.clear();
+        sample = Files.readAllBytes(Path.of(words.next()));
+        threads = words.nextInt();
+        Map<String, String> options = Commands.options(words);
+        perTransaction = Integer.parseInt(options.get("batch.count"));
+        settings = Commands.clientSettings(options);
     }
 
-    private Moved push(SiteToSiteClient client, int size, long deadline) throws IOException {
-        byte[] content = new byte[size];
-        new Random(1).nextBytes(content);
-        Map<String, String> attributes = Map.of("source", "bench");
-        long flowFiles = 0;
+    private Work push(Work work) throws IOException {
+        byte[] content = Arrays.copyOf(sample, Math.min(work.size(), sample.length));
         do {
-            Transaction transaction = begin(client, TransferDirection.SEND);
-            for (int sent = 0; sent < perTransaction; sent++) {
-                transaction.send(content, attributes);
+            long count = Math.clamp(work.count() - work.flowFiles().get(), 1, perTransaction);
+            work.flowFiles().addAndGet(count);
+            Transaction transaction = Commands.begin(work.client(), TransferDirection.SEND);
+            for (int sent = 0; sent < count; sent++) {
+                if (work.size() <= sample.length) {
+                    transaction.send(content, ATTRIBUTES);
+                } else {
+                    transaction.send(new StandardDataPacket(ATTRIBUTES, repeatedSample(work.size()), work.size()));
+                }
             }
             transaction.confirm();
             transaction.complete();
-            flowFiles += perTransaction;
-        } while (System.nanoTime() - deadline < 0);
-        return new Moved(flowFiles, flowFiles * size);
+            work.bytes().addAndGet(count * work.size());
+        } while (!work.isOver());
+        return work;
     }
 
-    private Moved pull(SiteToSiteClient client, long queued, long deadline) throws IOException {
+    private InputStream repeatedSample(int size) {
+        List<InputStream> parts = new ArrayList<>();
+        for (int left = size; left > 0; left -= sample.length) {
+            parts.add(new ByteArrayInputStream(sample, 0, left));
+        }
+        return new SequenceInputStream(Collections.enumeration(parts));
+    }
+
+    private static Work pull(Work work) throws IOException {
         byte[] buffer = new byte[1 << 16];
-        long flowFiles = 0;
-        long bytes = 0;
         do {
-            Transaction transaction = begin(client, TransferDirection.RECEIVE);
+            long flowFiles = 0;
+            long bytes = 0;
+            Transaction transaction = Commands.begin(work.client(), TransferDirection.RECEIVE);
             for (DataPacket packet = transaction.receive(); packet != null; packet = transaction.receive()) {
                 flowFiles++;
                 InputStream content = packet.getData();
@@ -88,30 +121,9 @@ public final class JavaClient {
             }
             transaction.confirm();
             transaction.complete();
-        } while (flowFiles < queued && System.nanoTime() - deadline < 0);
-        return new Moved(flowFiles, bytes);
-    }
-
-    private static Transaction begin(SiteToSiteClient client, TransferDirection direction) throws IOException {
-        Transaction transaction = client.createTransaction(direction);
-        if (transaction == null) {
-            throw new IOException("the client has penalised NiFi, so this round would not be fair");
-        }
-        return transaction;
-    }
-
-    private long nextDeadline() {
-        return System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(commands.nextLong());
-    }
-
-    private SiteToSiteClient client(String port) {
-        return clientsByPort.computeIfAbsent(port, name -> settings.portName(name).build());
-    }
-
-    private void closeClients() throws IOException {
-        for (SiteToSiteClient client : clientsByPort.values()) {
-            client.close();
-        }
-        clientsByPort.clear();
+            work.flowFiles().addAndGet(flowFiles);
+            work.bytes().addAndGet(bytes);
+        } while (!work.isOver());
+        return work;
     }
 }

@@ -33,16 +33,16 @@ def _row(setting: Setting, transport: str, delivery: str) -> Sequence[str]:
     nifi = {"url": setting.nifi.url, "transport": transport}
     config = {"name": topic, "nifi": nifi, "kafka": {"brokers": kafka.brokers}, "routes": routes}
     with closing(start_library(setting)) as library:
-        library.run("open", setting.nifi.url, transport, 1)
-        library.run("push-large", out.input.name, size)
+        library.open(setting.nifi, transport, 1)
+        library.move("push", out.input.name, size, count=1)
         times = [perf_counter()]
         with closing(Bridge(setting.programs, setting.folder / topic, config)) as bridge:
             for stage in (lambda: out.queued() == 0, lambda: into.queued() == 1):
                 bridge.wait_until(stage, "the FlowFile to move", 1800, interval=0.2)
                 times.append(perf_counter())
             peak = usage.peak_memory(bridge.pid)
-        expect_count("bytes that came back the same", library.run("pull-large", into.output.name).size, size)
-    admin = kafka.admin()
-    admin.delete_topics([topic])[topic].result()
+        same = library.move("compare", into.output.name, size, count=1).size
+        expect_count("bytes that came back the same", same, size)
+    kafka.delete(topic)
     rates = [markdown.figure(size / MIB / (end - start)) for start, end in itertools.pairwise(times)]
     return [transport.upper(), delivery, *rates, markdown.against(markdown.size(peak), peak, _MEMORY_TARGET)]

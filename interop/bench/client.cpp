@@ -1,139 +1,139 @@
-// The library's side of the benchmarks. It uses only the public API, and obeys the commands that clients.py describes.
+// The library's side of the benchmarks. It uses only the public API.
 
 #include <s2s/client.hpp>
 
-#include <algorithm>
+#include "commands.hpp"
+
+#include <atomic>
 #include <chrono>
-#include <cstdint>
-#include <iostream>
+#include <future>
 #include <optional>
-#include <random>
-#include <stdexcept>
-#include <string>
+#include <vector>
 
 namespace {
 
+using bench::Moved;
+using bench::next_word;
 using Clock = std::chrono::steady_clock;
 
-struct Moved {
-    std::uint64_t flow_files = 0;
-    std::uint64_t bytes = 0;
+/// What all threads of one command are to move. It ends at the count or at the time, but not before a first
+/// transaction.
+struct Work {
+    std::string port;
+    std::uint64_t size = 0;
+    std::uint64_t count = 0;
+    Clock::time_point deadline;
+    std::atomic<std::uint64_t> flow_files = 0;
+    std::atomic<std::uint64_t> bytes = 0;
+
+    [[nodiscard]] bool is_over() const { return flow_files >= count || Clock::now() >= deadline; }
 };
 
-/// Large content repeats with this period. It is prime, so a run that is lost or moved shows.
-constexpr std::size_t period = 262'139;
+class Contender {
+public:
+    explicit Contender(std::istream& words)
+        : sample_{bench::read_file(next_word<std::string>(words))},
+          threads_{next_word<std::size_t>(words)},
+          nifi_{bench::read_options<s2s::ClientOptions>(words)} {}
 
-std::string noise(std::size_t size) {
-    std::string bytes(size, '\0');
-    // NOLINTNEXTLINE(bugprone-random-generator-seed): every run is to send the same bytes
-    std::ranges::generate(bytes, [random = std::minstd_rand{}]() mutable { return static_cast<char>(random()); });
-    return bytes;
-}
-
-template <class T>
-T next_word() {
-    T word{};
-    if (!(std::cin >> word)) throw std::runtime_error{"a command lacks an argument"};
-    return word;
-}
-
-Clock::time_point next_deadline() {
-    return Clock::now() + std::chrono::milliseconds{next_word<std::int64_t>()};
-}
-
-Moved push(const s2s::Client& nifi, const std::string& port) {
-    const s2s::FlowFile flow_file{.attributes = {{"source", "bench"}}, .content = noise(next_word<std::size_t>())};
-    const auto deadline = next_deadline();
-    auto sender = nifi.sender(port);
-    do {
-        sender.submit(flow_file);
-    } while (Clock::now() < deadline);
-    sender.flush();
-    return {sender.committed(), sender.committed() * flow_file.content.size()};
-}
-
-Moved fill(const s2s::Client& nifi, const std::string& port) {
-    const s2s::FlowFile flow_file{.attributes = {{"source", "bench"}}, .content = noise(next_word<std::size_t>())};
-    auto sender = nifi.sender(port);
-    for (auto left = next_word<std::uint64_t>(); left > 0; --left) sender.submit(flow_file);
-    sender.flush();
-    return {sender.committed(), sender.committed() * flow_file.content.size()};
-}
-
-Moved pull(const s2s::Client& nifi, const std::string& port) {
-    const auto queued = next_word<std::uint64_t>();
-    const auto deadline = next_deadline();
-    Moved moved;
-    auto batch = nifi.receive(port);
-    while (true) {
-        moved.flow_files += batch.size();
-        for (const auto& flow_file : batch) moved.bytes += flow_file.content.size();
-        if (moved.flow_files >= queued || Clock::now() >= deadline) break;
-        batch = batch.empty() ? nifi.receive(port) : batch.commit_and_receive();
+    Moved obey(const std::string& command, std::istream& words) const {
+        Work work{next_word<std::string>(words), next_word<std::uint64_t>(words), next_word<std::uint64_t>(words),
+                  Clock::now() + std::chrono::milliseconds{next_word<std::int64_t>(words)}};
+        const auto method = method_for(command, work.size > sample_.size());
+        std::vector<std::future<void>> others;
+        others.reserve(threads_);
+        while (others.size() + 1 < threads_) others.push_back(std::async(method, this, std::ref(work)));
+        (this->*method)(work);
+        for (auto& other : others) other.get();
+        return {work.flow_files, work.bytes};
     }
-    if (!batch.empty()) batch.commit();
-    return moved;
-}
 
-Moved push_large(const s2s::Client& nifi, const std::string& port) {
-    const auto size = next_word<std::uint64_t>();
-    const auto pattern = noise(period);
-    auto transaction = nifi.begin_send(port);
-    transaction.begin({{"source", "bench"}}, size);
-    for (std::uint64_t sent = 0; sent < size; sent += period) {
-        transaction.write(std::string_view{pattern}.substr(0, size - sent));
+private:
+    using Method = void (Contender::*)(Work&) const;
+
+    static Method method_for(const std::string& command, bool large) {
+        if (command == "push") return large ? &Contender::push_streams : &Contender::push_batches;
+        if (command == "pull") return large ? &Contender::pull_streams<false> : &Contender::pull_batches;
+        if (command == "compare") return &Contender::pull_streams<true>;
+        throw std::runtime_error{"there is no command " + command};
     }
-    transaction.commit();
-    return {1, size};
-}
 
-Moved pull_large(const s2s::Client& nifi, const std::string& port) {
-    const auto pattern = noise(period);
-    Moved moved;
-    auto transaction = nifi.begin_receive(port);
-    while (transaction.next()) {
-        ++moved.flow_files;
-        for (auto run = transaction.read(); !run.empty();) {
-            const auto expected = std::string_view{pattern}.substr(moved.bytes % period, run.size());
+    void push_batches(Work& work) const {
+        const std::vector<s2s::AttributeView> attributes{{"source", "bench"}};
+        const auto content = std::string_view{sample_}.substr(0, work.size);
+        auto sender = nifi_.sender(work.port);
+        do {
+            ++work.flow_files;
+            sender.submit(attributes, content);
+        } while (!work.is_over());
+        sender.flush();
+        work.bytes += sender.committed() * work.size;
+    }
+
+    void pull_batches(Work& work) const {
+        auto batch = nifi_.receive(work.port);
+        while (true) {
+            std::uint64_t bytes = 0;
+            for (const auto& flow_file : batch) bytes += flow_file.content.size();
+            work.bytes += bytes;
+            work.flow_files += batch.size();
+            if (work.is_over()) break;
+            batch = batch.empty() ? nifi_.receive(work.port) : batch.commit_and_receive();
+        }
+        if (!batch.empty()) batch.commit();
+    }
+
+    void push_streams(Work& work) const {
+        do {
+            auto transaction = nifi_.begin_send(work.port);
+            transaction.begin({{"source", "bench"}}, work.size);
+            for (std::uint64_t sent = 0; sent < work.size; sent += sample_.size()) {
+                transaction.write(std::string_view{sample_}.substr(0, work.size - sent));
+            }
+            transaction.commit();
+            ++work.flow_files;
+            work.bytes += work.size;
+        } while (!work.is_over());
+    }
+
+    template <bool compares>
+    void pull_streams(Work& work) const {
+        do {
+            auto transaction = nifi_.begin_receive(work.port);
+            while (transaction.next()) {
+                std::uint64_t offset = 0;
+                for (auto run = transaction.read(); !run.empty(); run = transaction.read()) {
+                    if (compares) compare(run, offset);
+                    offset += run.size();
+                }
+                ++work.flow_files;
+                work.bytes += offset;
+            }
+            transaction.commit();
+        } while (!work.is_over());
+    }
+
+    void compare(std::string_view run, std::uint64_t offset) const {
+        while (!run.empty()) {
+            const auto expected = std::string_view{sample_}.substr(offset % sample_.size(), run.size());
             if (!run.starts_with(expected)) throw std::runtime_error{"the content came back changed"};
-            moved.bytes += expected.size();
-            run = expected.size() < run.size() ? run.substr(expected.size()) : transaction.read();
+            offset += expected.size();
+            run.remove_prefix(expected.size());
         }
     }
-    transaction.commit();
-    return moved;
-}
 
-s2s::Client open_client() {
-    s2s::ClientOptions options;
-    for (const auto* name : {"url", "transport", "batch.count"}) options.set(name, next_word<std::string>());
-    return s2s::Client{options};
-}
-
-Moved move_data(const std::string& command, const s2s::Client& nifi) {
-    const auto port = next_word<std::string>();
-    if (command == "push") return push(nifi, port);
-    if (command == "fill") return fill(nifi, port);
-    if (command == "pull") return pull(nifi, port);
-    if (command == "push-large") return push_large(nifi, port);
-    if (command == "pull-large") return pull_large(nifi, port);
-    throw std::runtime_error{"there is no command " + command};
-}
+    std::string sample_;
+    std::size_t threads_;
+    s2s::Client nifi_;
+};
 
 }  // namespace
 
-int main() try {
-    std::optional<s2s::Client> nifi;
-    for (std::string command; std::cin >> command;) {
-        Moved moved;
-        if (command == "open") {
-            nifi = open_client();
-        } else {
-            moved = move_data(command, nifi.value());
-        }
-        std::cout << moved.flow_files << ' ' << moved.bytes << '\n' << std::flush;
-    }
-} catch (const std::exception& error) {
-    std::cerr << "s2s-bench-client: " << error.what() << '\n';
-    return 1;
+int main() {
+    std::optional<Contender> contender;
+    return bench::serve_commands([&](const std::string& command, std::istream& words) {
+        if (command != "open") return contender.value().obey(command, words);
+        contender.emplace(words);
+        return Moved{};
+    });
 }

@@ -3,20 +3,22 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 from bench import markdown
 from bench.clients import start_library
-from bench.markdown import figure
 from bench.setting import KIB, TRANSPORTS, Setting, announce, expect_count
+from bench.targets import Target
+from bench.turns import ratios, take_turns
 from harness import FLINK_2, Flink, Tuning, java_client, wait_until
 
 _OURS = "s2s"
-_TARGETS = {"source": 1, "sink": 20}
+_TARGETS = {"source": Target.FLINK_SOURCE, "sink": Target.FLINK_SINK}
 # A transaction for each record is so slow that the Java client's sink gets this much less to do.
 _SINK_HANDICAP = 500
-_HEADER = ("Job", "Java client's transport", "Connector, a second", "Java client, a second", "Target", "Ratio")
+_HEADER = ("Job", "The connector, a second", "Java client on RAW", "Java client on HTTP")
 
 
 def measure(setting: Setting) -> str:
@@ -32,15 +34,10 @@ def _rows(setting: Setting, flink: Flink, jar: str) -> Iterator[Sequence[str]]:
     contenders = [_OURS, *map(str.upper, TRANSPORTS)]
     for way, target in _TARGETS.items():
         announce(f"the Flink {way}")
-        rates: dict[str, list[float]] = {name: [] for name in contenders}
-        for number in range(0 if setting.scale.warm_up_seconds < 1 else -1, setting.scale.rounds):
-            for name in contenders:
-                rate = _rate(setting, flink, jar, way, name)
-                rates[name] += [rate] if number >= 0 else []
-        for name in contenders[1:]:
-            ratios = [ours / theirs for ours, theirs in zip(rates[_OURS], rates[name], strict=True)]
-            cells = [figure(median(rates[_OURS])), figure(median(rates[name])), str(target), markdown.spread(ratios)]
-            yield [way, name, *cells]
+        rates = take_turns(setting.scale, {name: partial(_rate, setting, flink, jar, way, name) for name in contenders})
+        better = max(contenders[1:], key=lambda name: median(rates[name]))
+        setting.scores[target] = ratios(rates[_OURS], rates[better])
+        yield [way, *(markdown.spread(rates[name]) for name in contenders)]
 
 
 def _rate(setting: Setting, flink: Flink, jar: str, way: str, contender: str) -> float:
@@ -49,8 +46,8 @@ def _rate(setting: Setting, flink: Flink, jar: str, way: str, contender: str) ->
     clock.unlink(missing_ok=True)
     if way == "source":
         with closing(start_library(setting)) as library:
-            library.run("open", setting.nifi.url, "raw", min(count, 1000))
-            library.run("fill", echo.input.name, KIB, count)
+            library.open(setting.nifi, "raw", 1000)
+            library.move("push", echo.input.name, KIB, count=count)
     elif contender != _OURS:
         count = max(count // _SINK_HANDICAP, 10)
     port = echo.output if way == "source" else echo.input

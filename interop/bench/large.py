@@ -26,9 +26,9 @@ def _rows(setting: Setting) -> Iterator[Sequence[str]]:
     for transport in TRANSPORTS:
         announce(f"one large FlowFile, {transport.upper()}")
         with closing(start_library(setting)) as library:
-            library.run("open", setting.nifi.url, transport, 1)
-            push = library.run("push-large", echo.input.name, size)
-            pull = library.run("pull-large", echo.output.name)
+            library.open(setting.nifi, transport, 1)
+            push = library.move("push", echo.input.name, size, count=1)
+            pull = library.move("compare", echo.output.name, size, count=1)
             peak = usage.peak_memory(library.pid)
         expect_count("bytes that came back", pull.size, size)
         expect_count("FlowFiles left in NiFi", echo.queued(), 0)

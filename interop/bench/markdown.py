@@ -19,11 +19,14 @@ def figure(value: float) -> str:
 
 
 def spread(values: Sequence[float]) -> str:
-    return f"{figure(median(values))} ({figure(min(values))} to {figure(max(values))})"
+    middle = figure(median(values))
+    return f"{middle} ({figure(min(values))} to {figure(max(values))})" if len(values) > 1 else middle
 
 
 def size(count: int) -> str:
     unit, name = (GIB, "GiB") if count >= GIB else (MIB, "MiB") if count >= MIB else (KIB, "KiB")
+    if count < KIB:
+        return f"{count} B"
     return f"{figure(count / unit)} {name}"
 
 

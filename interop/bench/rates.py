@@ -1,51 +1,139 @@
-"""The library's rate beside that of NiFi's Java client."""
+"""The library beside NiFi's Java client, on a real NiFi."""
 
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
-from statistics import median
+from dataclasses import dataclass
+from functools import partial
+from statistics import geometric_mean, median
 
-from bench import markdown, usage
-from bench.clients import Client, Run, start_java, start_library
-from bench.markdown import figure
-from bench.setting import TRANSPORTS, Load, Setting, announce, expect_count
-from harness import Echo, wait_until
+from bench import link, markdown, usage
+from bench.clients import Client, Run, java_client_command, start_java, start_library
+from bench.setting import KIB, TRANSPORTS, Setting, announce, expect_count
+from bench.targets import Target
+from bench.turns import ratios, take_turns
+from harness import Echo, NiFi, wait_until
 
-_HEADER = ("FlowFiles", "Transport", "Way", "Library, a second", "Java, a second", "Ratio", "Range", "CPU ratio")
+_WAYS = ("push", "pull")
+_HEADER = ("FlowFiles", "Transport", "Way", "Library, a second", "Java, a second", "Ratio", "CPU each, µs", "CPU ratio")
+
+
+@dataclass(frozen=True)
+class _Load:
+    size: int
+    per_transaction: int
+    twist: str = ""
+    targets: tuple[Target, Target] | None = None  # for each way; none where NiFi is the limit
+
+    def __str__(self) -> str:
+        return f"{markdown.size(self.size)}, {self.per_transaction:,} a transaction{self.twist and ', '}{self.twist}"
+
+
+@dataclass(frozen=True)
+class _Row:
+    load: _Load
+    transport: str
+    way: str
+    ours: Sequence[Run]
+    theirs: Sequence[Run]
+
+    @property
+    def rate_ratios(self) -> Sequence[float]:
+        return ratios((run.rate for run in self.ours), (run.rate for run in self.theirs))
+
+    @property
+    def cpu_ratios(self) -> Sequence[float]:
+        return ratios((run.cpu_each for run in self.ours), (run.cpu_each for run in self.theirs))
+
+    def cells(self) -> Sequence[str]:
+        rates = (markdown.figure(median(run.rate for run in runs)) for runs in (self.ours, self.theirs))
+        cpu = markdown.figure(median(run.cpu_each for run in self.ours) * 1e6)
+        ratio, cpu_ratio = markdown.spread(self.rate_ratios), markdown.spread(self.cpu_ratios)
+        return [str(self.load), self.transport.upper(), self.way, *rates, ratio, cpu, cpu_ratio]
 
 
 def measure(setting: Setting) -> str:
     with closing(start_library(setting)) as library, closing(start_java(setting)) as java:
         rows = list(_rows(setting, library, java))
-        peaks = [markdown.size(usage.peak_memory(client.pid)) for client in (library, java)]
-    table = markdown.table("The library and NiFi's Java client", _HEADER, rows)
-    return f"{table}\n\nPeak memory over all rows: the library {peaks[0]}, Java {peaks[1]}."
+        ours, theirs = (usage.peak_memory(client.pid) for client in (library, java))
+    _score(setting, rows)
+    setting.scores[Target.MEMORY] = [ours / theirs]
+    table = markdown.table("The library and NiFi's Java client", _HEADER, (row.cells() for row in rows))
+    return f"{table}\n\nPeak memory over all rows: the library {markdown.size(ours)}, Java {markdown.size(theirs)}."
 
 
-def _rows(setting: Setting, library: Client, java: Client) -> Iterator[Sequence[str]]:
-    scale, echo = setting.scale, setting.nifi.echo(fifo=False)
-    for load in scale.loads:
-        for transport in TRANSPORTS:
-            work = f"{markdown.size(load.size)}, {load.per_transaction:,} a transaction"
-            announce(f"{work}, {transport.upper()}")
-            # A round that does not count opens the connections. The first on each transport also warms the JVMs.
-            warm_up = scale.warm_up_seconds if load == scale.loads[0] else scale.round_seconds / 2
-            runs: dict[Client, list[dict[str, Run]]] = {library: [], java: []}
-            for client in runs:
-                client.run("open", setting.nifi.url, transport, load.per_transaction)
-                _push_and_pull(client, echo, load, warm_up)
-            for number in range(scale.rounds):
-                for client in (java, library) if number % 2 else (library, java):
-                    runs[client].append(_push_and_pull(client, echo, load, scale.round_seconds))
-            for way in ("push", "pull"):
-                ours, theirs = ([each[way] for each in runs[client]] for client in (library, java))
-                yield [work, transport.upper(), way, *_compare(ours, theirs)]
+def measure_start(setting: Setting) -> str:
+    announce("cold starts")
+    echo = setting.nifi.echo()
+    starters = {
+        "The library": partial(start_library, setting),
+        "The Java client": partial(start_java, setting, java_client_command(setting)),
+    }
+    turns = {name: partial(_milliseconds_to_first, setting, echo, start) for name, start in starters.items()}
+    times = take_turns(setting.scale, turns)
+    setting.scores[Target.START] = ratios(*times.values())
+    rows = ([name, markdown.spread(each)] for name, each in times.items())
+    return markdown.table("From the start of a process to its first committed FlowFile", ("Client", "ms"), rows)
 
 
-def _push_and_pull(client: Client, echo: Echo, load: Load, seconds: float) -> dict[str, Run]:
-    milliseconds = round(seconds * 1000)
-    push = client.run("push", echo.input.name, load.size, milliseconds)
+def _milliseconds_to_first(setting: Setting, echo: Echo, start: Callable[[], Client]) -> float:
+    began = time.perf_counter()
+    with closing(start()) as client:
+        client.open(setting.nifi, "raw", 1)
+        client.move("push", echo.input.name, KIB, count=1)
+        took = time.perf_counter() - began
+    expect_count("FlowFiles in NiFi", len(echo.drain()), 1)
+    return took * 1000
+
+
+def _rows(setting: Setting, *clients: Client) -> Iterator[_Row]:
+    nifi = setting.nifi
+    loads = (
+        _Load(KIB, 5000),
+        _Load(200, 5000),
+        _Load(KIB, 100, targets=(Target.PUSH_100, Target.PULL_100)),
+        _Load(KIB, 1, targets=(Target.PUSH_1, Target.PULL_1)),
+        _Load(64 * KIB, 100),
+        _Load(setting.scale.streamed_size, 1),
+        _Load(64 * KIB, 100, "compressed"),
+    )
+    echo = nifi.echo(fifo=False)
+    for load in loads:
+        yield from _compare(setting, clients, nifi, echo, load)
+    with link.far_away(nifi) as url:
+        far = _Load(KIB, 100, "20 ms", (Target.LINK_PUSH, Target.LINK_PULL))
+        yield from _compare(setting, clients, url, nifi.echo(fifo=False, tasks=4), far, threads=4)
+    nifi.remove_flows()
+    announce("starting a NiFi with TLS")
+    with setting.secure_nifi() as secure:
+        echo = secure.echo(fifo=False)
+        for load in (_Load(KIB, 5000, "TLS"), _Load(64 * KIB, 100, "TLS")):
+            yield from _compare(setting, clients, secure, echo, load)
+
+
+def _compare(
+    setting: Setting, clients: Sequence[Client], server: NiFi | str, echo: Echo, load: _Load, threads: int = 1
+) -> Iterator[_Row]:
+    for transport in TRANSPORTS:
+        announce(f"{load}, {transport.upper()}")
+        for client in clients:
+            client.open(
+                server, transport, load.per_transaction, threads=threads, compression=load.twist == "compressed"
+            )
+        turns = {client: partial(_push_and_pull, client, echo, load, setting.scale.round_seconds) for client in clients}
+        # NiFi's own code is cold on the first load of each kind.
+        if setting.scale.warms_up and (load.size, load.per_transaction) == (KIB, 5000):
+            for turn in [*turns.values()] * 3:
+                turn()
+        ours, theirs = take_turns(setting.scale, turns).values()
+        for way in _WAYS:
+            yield _Row(load, transport, way, [each[way] for each in ours], [each[way] for each in theirs])
+
+
+def _push_and_pull(client: Client, echo: Echo, load: _Load, seconds: float) -> Mapping[str, Run]:
+    push = client.move("push", echo.input.name, load.size, seconds=seconds)
     expect_count(f"FlowFiles in NiFi after {client.name} pushed", echo.queued(), push.flow_files)
-    pull = client.run("pull", echo.output.name, push.flow_files, milliseconds)
+    pull = client.move("pull", echo.output.name, load.size, count=push.flow_files, seconds=seconds)
     # On RAW, Java does not wait for NiFi to commit.
     wait_until(lambda: echo.queued() == push.flow_files - pull.flow_files, f"NiFi to forget what {client.name} pulled")
     expect_count(f"bytes that {client.name} pulled", pull.size, pull.flow_files * load.size)
@@ -53,13 +141,19 @@ def _push_and_pull(client: Client, echo: Echo, load: Load, seconds: float) -> di
     return {"push": push, "pull": pull}
 
 
-def _compare(ours: Sequence[Run], theirs: Sequence[Run]) -> list[str]:
-    pairs = list(zip(ours, theirs, strict=True))
-    ratios = [our.rate / their.rate for our, their in pairs]
-    return [
-        figure(median(run.rate for run in ours)),
-        figure(median(run.rate for run in theirs)),
-        figure(median(ratios)),
-        f"{figure(min(ratios))} to {figure(max(ratios))}",
-        figure(median(our.cpu_each / their.cpu_each for our, their in pairs)),
-    ]
+def _score(setting: Setting, rows: Sequence[_Row]) -> None:
+    """The library on RAW, which it picks by default, meets Java on whichever transport is the better for Java."""
+    bound = []
+    for row in (row for row in rows if row.transport == "raw"):
+        rivals = (
+            [run.rate for run in other.theirs] for other in rows if (other.load, other.way) == (row.load, row.way)
+        )
+        score = ratios((run.rate for run in row.ours), max(rivals, key=median))
+        if row.load.targets:
+            setting.scores[row.load.targets[_WAYS.index(row.way)]] = score
+        else:
+            bound.append(score)
+    setting.scores[Target.NIFI_BOUND] = min(bound, key=median)
+    cpu = [row.cpu_ratios for row in rows]
+    setting.scores[Target.CPU_MEAN] = [geometric_mean(in_round) for in_round in zip(*cpu, strict=True)]
+    setting.scores[Target.CPU_WORST] = max(cpu, key=median)

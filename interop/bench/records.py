@@ -8,21 +8,21 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
-from statistics import median
 
 from bench import markdown, usage
 from bench.markdown import figure
 from bench.setting import KIB, MIB, Setting, announce, expect_count
+from bench.targets import Target
+from bench.turns import ratios
 from harness import Bridge, Command, java_client, nifi_records
 
-_RATE_TARGET = 3
 _MEMORY_TARGET = 128 * MIB
 _HEADER = "id,name,title,agency,city,salary,hired,note\n"
 
 
 def measure_steps(setting: Setting) -> str:
     title = f"Steps on one core, on {setting.scale.step_records:,} records"
-    header = ("Work", "NiFi's fastest reader", "s2s, a second", "NiFi, a second", f"Ratio (target: {_RATE_TARGET})")
+    header = ("Work", "NiFi's fastest reader", "s2s, a second", "NiFi, a second")
     return markdown.table(title, header, _step_rows(setting))
 
 
@@ -55,10 +55,10 @@ def _step_rows(setting: Setting) -> Iterator[Sequence[str]]:
     source = Path(__file__).with_name("NiFiRecords.java")
     java = java_client.build_on(nifi_records.libraries(), source, setting.folder / "records")
     works = (
-        ("CSV to JSON", "csv", _HEADER, _row, ["commons", "jackson", "fastcsv"]),
-        ("JSON map", "map", "", _event, ["map"]),
+        ("CSV to JSON", Target.CSV_TO_JSON, "csv", _HEADER, _row, ["commons", "jackson", "fastcsv"]),
+        ("JSON map", Target.JSON_MAP, "map", "", _event, ["map"]),
     )
-    for name, work, head, line, readers in works:
+    for name, target, work, head, line, readers in works:
         announce(name)
         file = _write(setting.folder / "sample", head, line, count)
         ours, theirs = [], []
@@ -70,10 +70,8 @@ def _step_rows(setting: Setting) -> Iterator[Sequence[str]]:
             expect_count("bytes that NiFi wrote", runs[readers[0]][1], size + count - 1)
             ours.append(rate)
             theirs.append(runs[readers[0]][0])
-        ratios = [one / other for one, other in zip(ours, theirs, strict=True)]
-        ratio = markdown.spread(ratios)
-        ratio = ratio if median(ratios) >= _RATE_TARGET else f"**{ratio}, under the target**"
-        yield [name, "JSON tree" if work == "map" else readers[0], figure(median(ours)), figure(median(theirs)), ratio]
+        setting.scores[target] = ratios(ours, theirs)
+        yield [name, "JSON tree" if work == "map" else readers[0], markdown.spread(ours), markdown.spread(theirs)]
 
 
 def _run(command: Sequence[str | Path], count: int) -> tuple[float, int]:

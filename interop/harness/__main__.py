@@ -25,6 +25,7 @@ def download() -> None:
     nifi_records.libraries()
     for version in java_client.VERSIONS:
         java_client.libraries(version)
+    java_client.libraries_with_kafka()
 
 
 def isolate(command: list[str]) -> None:

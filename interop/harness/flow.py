@@ -61,8 +61,13 @@ class Echo:
 
     def queued(self) -> int:
         """FlowFiles in the queue, with those that an open transaction holds."""
-        status = self.rest.json("GET", f"/connections/{self.queue_id}")["status"]
-        return int(status["aggregateSnapshot"]["flowFilesQueued"])
+        return self._status("flowFilesQueued")
+
+    def queued_bytes(self) -> int:
+        return self._status("bytesQueued")
+
+    def _status(self, name: str) -> int:
+        return int(self.rest.json("GET", f"/connections/{self.queue_id}")["status"]["aggregateSnapshot"][name])
 
     def is_all_held(self) -> bool:
         """Whether open transactions hold all that is queued, so that NiFi lists none of it."""

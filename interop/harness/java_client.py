@@ -3,18 +3,24 @@
 import subprocess
 from pathlib import Path
 
-from harness import maven
+from harness import kafka_server, maven
 from harness.nifi_release import NIFI_2
 
 VERSION = "2.6.0"
 VERSIONS = (VERSION, "1.28.1")
+_CLIENT = "org.apache.nifi:nifi-site-to-site-client"
+_LOGGING = ("org.slf4j:slf4j-simple:2.0.17", "org.slf4j:jcl-over-slf4j:2.0.17")
 
 
 def libraries(version: str = VERSION) -> Path:
-    logging = ["org.slf4j:slf4j-simple:2.0.17", "org.slf4j:jcl-over-slf4j:2.0.17"]
-    client = f"org.apache.nifi:nifi-site-to-site-client:{version}"
+    client = f"{_CLIENT}:{version}"
     packager = f"org.apache.nifi:nifi-flowfile-packager:{NIFI_2.version}"
-    return maven.libraries(f"nifi-client-{version}", [client, *([packager] if version == VERSION else []), *logging])
+    return maven.libraries(f"nifi-client-{version}", [client, *([packager] if version == VERSION else []), *_LOGGING])
+
+
+def libraries_with_kafka() -> Path:
+    kafka = f"org.apache.kafka:kafka-clients:{kafka_server.VERSION}"
+    return maven.libraries("java-bridge", [*_LOGGING, f"{_CLIENT}:{VERSION}", kafka])
 
 
 def build(source: Path, folder: Path, version: str = VERSION) -> list[str | Path]:
@@ -24,6 +30,6 @@ def build(source: Path, folder: Path, version: str = VERSION) -> list[str | Path
 
 def build_on(jars: Path, source: Path, folder: Path) -> list[str | Path]:
     java, classpath = NIFI_2.java(), f"{folder}:{jars}/*"
-    javac: list[str | Path] = [java.with_name("javac"), "-proc:none", "-classpath", classpath, "-d", folder, source]
-    subprocess.run(javac, check=True, timeout=300)
+    paths: list[str | Path] = ["-classpath", classpath, "-sourcepath", source.parent, "-d", folder]
+    subprocess.run([java.with_name("javac"), "-proc:none", *paths, source], check=True, timeout=300)
     return [java, "-classpath", classpath, "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", source.stem]

@@ -67,6 +67,11 @@ class Kafka:
         wait_until(lambda: len(self.end_offsets(name)) == partitions, f"all partitions of {name}")
         return name
 
+    def delete(self, *topics: str) -> None:
+        admin = self.admin()
+        for deletion in admin.delete_topics(list(topics)).values():
+            deletion.result(_TIMEOUT)
+
     def configure(self, topic: str, config: Mapping[str, str]) -> None:
         """Changes settings of a topic, and returns once the broker knows them."""
         admin, resource = self.admin(), ConfigResource(ResourceType.TOPIC, topic)

@@ -9,6 +9,7 @@ import ssl
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Self
 
 from harness.certificates import Credential
@@ -17,7 +18,10 @@ Rewrite = Callable[[bytes], bytes]
 
 
 class Relay:
-    """With `credential` it ends TLS and begins it anew. `upstream` and `downstream` rewrite each read."""
+    """With `credential` it ends TLS and begins it anew. `upstream` and `downstream` rewrite each read.
+
+    `delay` is in seconds, for each direction. It holds bytes back, and does not limit how many are under way.
+    """
 
     def __init__(
         self,
@@ -26,7 +30,9 @@ class Relay:
         credential: Credential | None = None,
         upstream: Rewrite = bytes,
         downstream: Rewrite = bytes,
+        delay: float = 0,
     ) -> None:
+        self._delay = delay
         self._target_port = target_port
         self._rewrites = upstream, downstream
         self._front = self._back = None
@@ -62,7 +68,8 @@ class Relay:
         with suppress(asyncio.CancelledError):
             far_reader, far_writer = await asyncio.open_connection("localhost", self._target_port, ssl=self._back)
             upstream, downstream = self._rewrites
-            await asyncio.gather(_copy(reader, far_writer, upstream), _copy(far_reader, writer, downstream))
+            copy = partial(_copy_late, self._delay) if self._delay else _copy
+            await asyncio.gather(copy(reader, far_writer, upstream), copy(far_reader, writer, downstream))
 
 
 async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, rewrite: Rewrite) -> None:
@@ -72,4 +79,28 @@ async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, rewr
                 writer.write(rewrite(data))
                 await writer.drain()
     finally:
+        writer.close()
+
+
+async def _copy_late(
+    delay: float, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, rewrite: Rewrite
+) -> None:
+    now = asyncio.get_running_loop().time
+    line: asyncio.Queue[tuple[float, bytes]] = asyncio.Queue(1000)
+
+    async def enter() -> None:
+        with suppress(OSError):
+            while data := await reader.read(1 << 20):
+                await line.put((now() + delay, rewrite(data)))
+        await line.put((now() + delay, b""))
+
+    entering = asyncio.create_task(enter())
+    try:
+        with suppress(OSError):
+            while (next_out := await line.get())[1]:
+                await asyncio.sleep(next_out[0] - now())
+                writer.write(next_out[1])
+                await writer.drain()
+    finally:
+        entering.cancel()
         writer.close()

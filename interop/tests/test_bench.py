@@ -1,24 +1,46 @@
 """A tiny round of each benchmark, so that they keep working. Each checks for itself that all its data arrived."""
 
 import re
+import shutil
+from contextlib import nullcontext
+from xml.etree import ElementTree
 
 import pytest
 
-from bench.__main__ import BENCHMARKS
+from bench import page
+from bench.__main__ import BENCHMARKS, PAGE
 from bench.setting import TINY, Setting
+from bench.targets import Target
 
-ROWS_FOR_EACH_TRANSPORT = {"rates": 2, "bridge": 4, "idle": 2, "crowd": 2, "flink": 2, "large": 1, "chunks": 1}
-ROWS_FOR_EACH_TRANSPORT |= {"feeds": 2, "steps": 0, "split": 0}
+# The rows of its table, and the targets that it scores.
+EXPECTED = {"rates": (40, 10), "start": (2, 1), "server": (9, 4), "bridge": (7, 6), "packed": (4, 2), "listen": (2, 1)}
+EXPECTED |= {"delay": (3, 1), "idle": (4, 0), "feeds": (4, 0), "steps": (2, 2), "split": (2, 0), "crowd": (4, 0)}
+EXPECTED |= {"flink": (4, 2), "large": (2, 0), "chunks": (2, 0)}
 
 
 @pytest.mark.parametrize("name", BENCHMARKS)
-def test_a_benchmark_prints_its_table(name, nifi, kafka, programs, tmp_path):
-    text = BENCHMARKS[name](Setting(nifi, kafka, programs, tmp_path, TINY))
+def test_a_benchmark_prints_its_table(name, nifi, secure_nifi, kafka, programs, tmp_path):
+    setting = Setting(nifi, kafka, lambda: nullcontext(secure_nifi), programs, tmp_path, TINY)
+
+    text = BENCHMARKS[name](setting)
 
     header, _, *rows = re.findall(r"^\|(.*)\|$", text, re.MULTILINE)
-    assert rows
-    for transport in ("RAW", "HTTP"):
-        assert sum(f" {transport} |" in row for row in rows) == ROWS_FOR_EACH_TRANSPORT[name]
+    assert (len(rows), len(setting.scores)) == EXPECTED[name]
     for row in rows:
         assert row.count("|") == header.count("|")
         assert re.search(r"[1-9]", row.rpartition("|")[2])
+
+
+def test_a_run_replaces_its_own_figures_and_keeps_the_others(tmp_path):
+    copy = shutil.copy(PAGE, tmp_path / PAGE.name)
+    page.write(copy, dict.fromkeys(BENCHMARKS, "earlier"), {Target.PUSH_1: [40, 50, 70], Target.DELAY: [0.1]})
+
+    page.write(copy, {"delay": "later"}, {Target.DELAY: [0.75]})
+
+    text = copy.read_text()
+    assert re.findall(r"-->\n(earlier|later)\n<!--", text).count("earlier") == len(BENCHMARKS) - 1
+    assert "<!-- delay -->\nlater\n" in text
+    assert f"| {Target.PUSH_1.label} | at least 30 | 50 (40 to 70) |" in text
+    assert f"| {Target.DELAY.label} | at most 0.5 | **0.75, missed** |" in text
+    chart = [each.text for each in ElementTree.parse(copy.with_suffix(".svg")).iter()]
+    assert chart[chart.index(Target.DELAY.label) + 2] == "0.75"
