@@ -1,7 +1,6 @@
 find_package(Boost 1.81 REQUIRED CONFIG)
 find_package(OpenSSL 3 REQUIRED)
 find_package(Threads REQUIRED)
-find_package(ZLIB REQUIRED)
 
 add_library(s2s_stream STATIC
     src/ack.cpp
@@ -30,5 +29,5 @@ add_library(s2s_stream STATIC
 )
 add_library(s2s::runtime ALIAS s2s_stream)
 target_include_directories(s2s_stream PUBLIC include)
-target_link_libraries(s2s_stream PUBLIC s2s::core PRIVATE Boost::headers OpenSSL::Crypto Threads::Threads ZLIB::ZLIB)
+target_link_libraries(s2s_stream PUBLIC s2s::core PRIVATE Boost::headers OpenSSL::Crypto Threads::Threads)
 s2s_allow_fences(s2s_stream src/thread.cpp)

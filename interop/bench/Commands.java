@@ -53,6 +53,8 @@ final class Commands {
                         SiteToSiteTransportProtocol.valueOf(options.get("transport").toUpperCase(Locale.ROOT)))
                 .useCompression(Boolean.parseBoolean(options.get("compression")))
                 .requestBatchCount(Integer.parseInt(options.get("batch.count")))
+                // The JVM's one list of ports would not have those that a round has just made.
+                .cacheExpiration(1, TimeUnit.MILLISECONDS)
                 .requestBatchSize(8 << 20)
                 .requestBatchDuration(500, TimeUnit.MILLISECONDS);
         if (options.containsKey("tls.keystore")) {

@@ -50,7 +50,8 @@ def start_bridge(setting: Setting, env: Mapping[str, str], **config: Any) -> Bri
 
 def routes_of(plan: Plan, delivery: str = "at-least-once") -> dict[str, object]:
     lines = {"format": "lines"} if plan.packing > 1 else {}
-    merge = {**lines, "merge": {"count": plan.packing}} if lines else {}
+    # The last FlowFile waits no longer to be filled than the Java bridge polls.
+    merge = {**lines, "merge": {"count": plan.packing, "time": "100ms"}} if lines else {}
     into = {"from": {"topic": plan.source}, "to": {"port": plan.echo.input.name, **merge}}
     out = {"from": {"port": plan.echo.output.name, **lines}, "to": {"topic": plan.target}, "delivery": delivery}
     return {name: route for name, route, topic in (("in", into, plan.source), ("out", out, plan.target)) if topic}
@@ -90,8 +91,13 @@ class JavaBridge:
             command("to-nifi", plan.source, plan.echo.input.name, plan.parallel, plan.packing)
         if plan.target:
             command("to-kafka", plan.echo.output.name, plan.target, plan.parallel, plan.packing)
-        yield Running(self.process.pid, wait_until, cpu_before)
+        yield Running(self.process.pid, self._wait_until, cpu_before)
         command("stop")
+
+    def _wait_until(self, probe: Callable[[], bool], what: str, timeout: float, *, interval: float) -> None:
+        wait_until(lambda: self.process.has_ended() or probe(), what, timeout, interval=interval)
+        if self.process.has_ended():
+            raise RuntimeError("the Java bridge failed. Its reason is on standard error")
 
 
 @contextmanager

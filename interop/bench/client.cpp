@@ -34,7 +34,8 @@ public:
     explicit Contender(std::istream& words)
         : sample_{bench::read_file(next_word<std::string>(words))},
           threads_{next_word<std::size_t>(words)},
-          nifi_{bench::read_options<s2s::ClientOptions>(words)} {}
+          options_{bench::read_options<s2s::ClientOptions>(words)},
+          nifi_{options_} {}
 
     Moved obey(const std::string& command, std::istream& words) const {
         Work work{next_word<std::string>(words), next_word<std::uint64_t>(words), next_word<std::uint64_t>(words),
@@ -63,8 +64,10 @@ private:
         const auto content = std::string_view{sample_}.substr(0, work.size);
         auto sender = nifi_.sender(work.port);
         do {
-            ++work.flow_files;
-            sender.submit(attributes, content);
+            const auto left = work.count - std::min<std::uint64_t>(work.flow_files, work.count - 1);
+            const auto count = std::min<std::uint64_t>(left, options_.batch.count);
+            work.flow_files += count;
+            for (std::uint64_t sent = 0; sent < count; ++sent) sender.submit(attributes, content);
         } while (!work.is_over());
         sender.flush();
         work.bytes += sender.committed() * work.size;
@@ -124,6 +127,7 @@ private:
 
     std::string sample_;
     std::size_t threads_;
+    s2s::ClientOptions options_;
     s2s::Client nifi_;
 };
 

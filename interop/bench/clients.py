@@ -63,6 +63,9 @@ class Contender:
         flow_files, size = map(int, answer.split())
         return Run(flow_files, size, seconds, usage.cpu_seconds(self.pid) - cpu_before)
 
+    def has_ended(self) -> bool:
+        return self._child.poll() is not None
+
     def close(self) -> None:
         self._child.kill()
         self._child.communicate(timeout=_PATIENCE)

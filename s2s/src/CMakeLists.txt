@@ -25,6 +25,7 @@ target_sources(s2s_objects PRIVATE
     data/error.cpp
     data/flow_file.cpp
     data/sendable.cpp
+    data/spare_buffers.cpp
     data/text.cpp
     doctor/diagnosis.cpp
     doctor/examination.cpp

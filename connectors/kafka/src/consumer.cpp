@@ -38,6 +38,8 @@ std::string hidden_topics(const SourceOptions& source) {
 
 Conf consumer_conf(const Consumer::Settings& settings) {
     auto defaults = prefetch_properties(settings.prefetch);
+    // A record ends the wait at once. A longer one would hold up a rewind, and a shorter one wakes idle routes.
+    defaults.emplace_back("fetch.wait.max.ms", "1000");
     defaults.emplace_back("topic.blacklist", hidden_topics(settings.source));
     const Properties fixed{{"group.id", settings.source.group},
                            {"enable.auto.commit", "false"},

@@ -5,8 +5,10 @@
 #include <s2s/stream/step_marks.hpp>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <tuple>
+#include <utility>
 
 namespace s2s::kafka {
 namespace {
@@ -70,8 +72,10 @@ std::string origin_of(const FlowFileView& flow_file) {
 
 void FlowFileMaker::append(const Record& record, Batch& batch) {
     scratch_.clear();
-    const auto digits = [this](std::int64_t number) {
-        return std::string_view{scratch_.emplace_back(std::to_string(number))};
+    std::array<char, 64> room{};
+    auto digits = [&room, end = room.begin()](std::int64_t number) mutable {
+        auto* const start = std::exchange(end, std::to_chars(end, room.end(), number).ptr);
+        return std::string_view{start, end};
     };
     attributes_ = {{topic_name, record.topic},
                    {partition_name, digits(record.partition.value())},

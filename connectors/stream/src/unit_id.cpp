@@ -1,9 +1,10 @@
 #include <s2s/stream/unit_id.hpp>
 
+#include <s2s/core/crc32.hpp>
+
 #include "numbers.hpp"
 
 #include <openssl/evp.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <charconv>
@@ -12,10 +13,6 @@
 
 namespace s2s::stream {
 namespace {
-
-uLong crc_of(std::string_view bytes, uLong before = 0) {
-    return bytes.empty() ? before : crc32_z(before, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-}
 
 void append_text(std::string& bytes, std::string_view text) {
     append_number(bytes, text.size());
@@ -44,7 +41,7 @@ std::string describe(const AttributesView& attributes) {
         if (name == "s2s.identity") sender = value;
         // A sender's retry may come by another connection.
         if (name == "s2s.host" || name == "s2s.address") continue;
-        sum += crc_of(value, crc_of(name, static_cast<std::uint32_t>(name.size())));
+        sum += core::crc32_of(value, core::crc32_of(name, static_cast<std::uint32_t>(name.size())));
     }
     std::string bytes;
     bytes.reserve(128);
@@ -73,7 +70,7 @@ UnitId unit_id(const FlowFileView& record, const std::optional<core::Piece>& pie
 UnitId record_id(const FlowFileView& record, const std::optional<core::Piece>& piece) {
     auto bytes = describe(record.attributes);
     append_number(bytes, piece ? piece->total : record.content.size());
-    if (!piece) append_number(bytes, crc_of(record.content), 4);
+    if (!piece) append_number(bytes, core::crc32_of(record.content), 4);
     return digest_of(bytes);
 }
 
@@ -81,7 +78,7 @@ UnitId part_id(const UnitId& whole, std::uint64_t offset, std::string_view run) 
     std::string bytes{whole.begin(), whole.end()};
     append_number(bytes, offset);
     append_number(bytes, run.size());
-    append_number(bytes, crc_of(run), 4);
+    append_number(bytes, core::crc32_of(run), 4);
     return digest_of(bytes);
 }
 

@@ -25,8 +25,9 @@ void SendTransaction::State::hand_over() {
 }
 
 void SendTransaction::State::begin_piece() {
-    filling = core::make_piece(attribute_views, size, size - missing, {});
-    filling.reserve(filling.bytes() + std::min<std::uint64_t>(missing, piece_size));
+    filling.reserve(BatchAccess::header_size(attribute_views) + std::min<std::uint64_t>(missing, piece_size));
+    BatchAccess::add(filling, attribute_views, size, {});
+    BatchAccess::set_content_offset(filling, size - missing);
 }
 
 SendTransaction::SendTransaction(std::unique_ptr<State> state) noexcept : state_{std::move(state)} {}

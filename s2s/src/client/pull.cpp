@@ -10,7 +10,7 @@ namespace {
 constexpr Duration first_poll_delay{10};
 constexpr Duration longest_poll_delay{250};
 /// Between the polls of all the idle ports of one client.
-constexpr Duration idle_poll_spacing{10};
+constexpr Duration idle_poll_spacing{15};
 /// Longer than anyone waits, and short enough to add to a time.
 constexpr Duration longest_wait = std::chrono::years{100};
 
@@ -21,7 +21,10 @@ PullState::PullState(std::shared_ptr<SiteState> site, std::string port, const Pu
       errand_{.port = std::move(port), .type = PortType::output, .long_hold = options.receive.long_hold},
       wait_{std::min(options.receive.wait, longest_wait)},
       batch_{options.batch.value_or(site_->options().batch)},
-      reader_{{site_->options().limits, site_->options().compression, options.whole}} {}
+      reader_{{.limits = site_->options().limits,
+               .compression = site_->options().compression,
+               .whole = options.whole,
+               .asked_for = batch_}} {}
 
 /// A RAW connection keeps the limits of its handshake.
 std::string PullState::pool_key(const Target& target) const {

@@ -3,9 +3,8 @@
 #include <s2s/error.hpp>
 
 #include "data/batch_access.hpp"
+#include "data/spare_buffers.hpp"
 
-#include <cstdlib>
-#include <new>
 #include <utility>
 
 namespace s2s {
@@ -26,7 +25,7 @@ Batch::Batch(Batch&& other) noexcept {
 
 Batch& Batch::operator=(Batch&& other) noexcept {
     if (this == &other) return *this;
-    std::free(data_);
+    core::release_buffer(data_, capacity_);
     data_ = std::exchange(other.data_, nullptr);
     used_ = std::exchange(other.used_, 0);
     capacity_ = std::exchange(other.capacity_, 0);
@@ -36,7 +35,7 @@ Batch& Batch::operator=(Batch&& other) noexcept {
 }
 
 Batch::~Batch() {
-    std::free(data_);
+    core::release_buffer(data_, capacity_);
 }
 
 void Batch::add(const FlowFile& flow_file) {
@@ -61,10 +60,7 @@ FlowFileView Batch::operator[](std::size_t index) const noexcept {
 
 void Batch::reserve(std::size_t bytes) {
     if (bytes <= capacity_) return;
-    // Unlike a vector, realloc neither zeroes the new part nor copies a large buffer.
-    auto* grown = static_cast<char*>(std::realloc(data_, bytes));
-    if (grown == nullptr) throw std::bad_alloc{};
-    data_ = grown;
+    data_ = core::grow_buffer(data_, bytes);
     capacity_ = bytes;
 }
 

@@ -34,12 +34,16 @@ public:
     }
 
     template <class Pairs>
+    static std::size_t header_size(const Pairs& attributes) {
+        std::size_t size = sizeof(std::uint32_t) + sizeof(std::uint64_t);
+        for (const auto& [name, value] : attributes) size += 2 * sizeof(std::uint32_t) + name.size() + value.size();
+        check_header_size(size);
+        return size;
+    }
+
+    template <class Pairs>
     static void add(Batch& batch, const Pairs& attributes, std::uint64_t total, std::string_view content) {
-        std::size_t header_size = sizeof(std::uint32_t) + sizeof(std::uint64_t);
-        for (const auto& [name, value] : attributes) {
-            header_size += 2 * sizeof(std::uint32_t) + name.size() + value.size();
-        }
-        check_header_size(header_size);
+        const auto header_size = BatchAccess::header_size(attributes);
         char* out = prepare(batch, header_size + content.size());
         batch.index_.push_back({batch.used_, batch.used_ + header_size});
         out = store_big(out, static_cast<std::uint32_t>(attributes.size()));

@@ -38,10 +38,15 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 }  // namespace
 
 bool is_utf8(std::string_view bytes) noexcept {
-    // Nearly all attributes are ASCII, and this loop has no branch.
-    unsigned char high_bits = 0;
-    for (const char byte : bytes) high_bits |= static_cast<unsigned char>(byte);
-    if (high_bits < 0x80) return true;
+    // Nearly all text is ASCII, which shows eight bytes at a time.
+    std::uint64_t all = 0;
+    auto rest = bytes;
+    for (std::uint64_t word = 0; rest.size() >= sizeof word; rest.remove_prefix(sizeof word)) {
+        rest.copy(reinterpret_cast<char*>(&word), sizeof word);
+        all |= word;
+    }
+    for (const char byte : rest) all |= static_cast<unsigned char>(byte);
+    if ((all & 0x8080'8080'8080'8080U) == 0) return true;
 
     for (const char *position = bytes.data(), *end = position + bytes.size(); position != end;) {
         if (!utf::is_valid_codepoint(utf::utf_traits<char>::decode(position, end))) return false;

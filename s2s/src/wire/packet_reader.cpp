@@ -130,7 +130,20 @@ void PacketReader::begin_packet(std::string_view header) {
     if (!options_.whole && BatchAccess::room(filling_) < packet_size) {
         filling_.reserve(std::max(filling_.bytes() + packet_size, std::min(2 * filling_.bytes(), piece_size)));
     }
+    if (options_.whole && BatchAccess::room(filling_) < packet_size) filling_.reserve(likely_size(packet_size));
     BatchAccess::add_header(filling_, header);
+}
+
+/// Once a batch has begun in earnest. Growing by doubling would copy it, and touch twice the pages.
+std::size_t PacketReader::likely_size(std::size_t packet_size) const noexcept {
+    constexpr std::size_t earnest = 32U << 10U;
+    constexpr std::uint64_t most = 16U << 20U;
+    if (!options_.asked_for || filling_.bytes() < earnest) return 0;
+    const auto by_count =
+        std::min<std::uint64_t>(options_.asked_for->count, most) * (filling_.bytes() / filling_.size());
+    const auto likely =
+        std::min({by_count, options_.asked_for->size, most}) * 9 / 8 + std::min<std::uint64_t>(packet_size, most);
+    return likely >= 2 * filling_.bytes() ? likely : 0;
 }
 
 void PacketReader::begin_piece() {

@@ -20,7 +20,8 @@ public:
         bool compression = false;
         bool whole = false;  ///< One batch, with no pieces.
         std::uint64_t max_content = UINT64_MAX;
-        const Stamp* stamp = nullptr;  ///< Only with `whole`.
+        const Stamp* stamp = nullptr;            ///< Only with `whole`.
+        std::optional<BatchLimits> asked_for{};  ///< Tells how large a whole batch is likely to get.
     };
 
     explicit PacketReader(const Options& options);
@@ -45,6 +46,7 @@ private:
     bool read_header(std::string_view& input);
     std::size_t known_header_size(std::string_view header);
     void begin_packet(std::string_view header);
+    [[nodiscard]] std::size_t likely_size(std::size_t packet_size) const noexcept;
     void begin_piece();
     void read_content(std::string_view& input);
 

@@ -33,7 +33,16 @@ void PacketWriter::start(const Batch& batch, std::size_t first, std::size_t end)
 }
 
 std::string_view PacketWriter::next(std::string& out) {
-    while (has_more() && out.size() < worth_a_write) {
+    // Packets lie back to back, and one checksum over many costs far less than one for each.
+    std::string_view taken;
+    const auto take = [&](std::size_t at_most) {
+        const auto run = rest_.substr(0, at_most);
+        rest_.remove_prefix(run.size());
+        taken = {taken.empty() ? run.begin() : taken.begin(), run.end()};
+        return run;
+    };
+    std::string_view long_run;
+    while (long_run.empty() && has_more() && out.size() < worth_a_write) {
         if (rest_.empty()) {
             if (std::exchange(separate_, true)) out += separator_;
             rest_ = BatchAccess::packet(*batch_, index_++);
@@ -42,19 +51,13 @@ std::string_view PacketWriter::next(std::string& out) {
             const auto plain = take(longest_written_block);
             append_block(plain, !rest_.empty() || next_offset_.has_value(), out);
         } else if (rest_.size() >= too_long_to_copy) {
-            return take(longest_run);
+            long_run = take(longest_run);
         } else {
             out += take(too_long_to_copy);
         }
     }
-    return {};
-}
-
-std::string_view PacketWriter::take(std::size_t at_most) noexcept {
-    const auto taken = rest_.substr(0, at_most);
-    rest_.remove_prefix(taken.size());
     checksum_.add(taken);
-    return taken;
+    return long_run;
 }
 
 void PacketWriter::check_complete() const {

@@ -31,8 +31,6 @@ public:
     [[nodiscard]] std::string checksum() const { return checksum_.text(); }
 
 private:
-    std::string_view take(std::size_t at_most) noexcept;
-
     std::string_view separator_;
     bool compression_;
     Checksum checksum_;

@@ -4,6 +4,8 @@
 
 #include <boost/json/basic_parser_impl.hpp>
 
+#include <algorithm>
+#include <array>
 #include <functional>
 
 namespace s2s::records {
@@ -86,23 +88,86 @@ json::parse_options deep_enough() {
     return options;
 }
 
-void write_string(std::string_view text, std::string& out) {
-    constexpr std::string_view hex = "0123456789abcdef";
-    out += '"';
-    const char* plain = text.begin();
-    for (const char& each : text) {
-        const auto byte = static_cast<unsigned char>(each);
-        if (byte >= ' ' && each != '"' && each != '\\') continue;
-        out.append(plain, &each) += '\\';
-        plain = &each + 1;
-        if (const auto named = std::string_view{"\"\\\n\r\t"}.find(each); named != std::string_view::npos) {
-            out += "\"\\nrt"[named];
-        } else {
-            out += {'u', '0', '0', hex[byte >> 4U], hex[byte & 15U]};
+constexpr auto needs_escape = [] {
+    std::array<bool, 256> table{};
+    std::fill_n(table.begin(), ' ', true);
+    table['"'] = table['\\'] = true;
+    return table;
+}();
+
+/// Most texts are a few bytes long, so it makes room ahead and spares each the cost of a string's `append`.
+class JsonWriter {
+public:
+    explicit JsonWriter(std::string& out) noexcept : out_{out}, used_{out.size()} {}
+    JsonWriter(const JsonWriter&) = delete;
+    JsonWriter& operator=(const JsonWriter&) = delete;
+    ~JsonWriter() { out_.resize(used_); }
+
+    void write(const Node& node) {
+        switch (node.kind) {
+            case Kind::null: return put("null");
+            case Kind::boolean:
+            case Kind::number: return put(node.text);
+            case Kind::text:
+            case Kind::cell: return put_string(node.text);
+            case Kind::bytes: return put_string(core::to_base64(node.text));
+            case Kind::array:
+            case Kind::object: break;
+        }
+        const bool is_object = node.kind == Kind::object;
+        put(is_object ? '{' : '[');
+        for (const auto* child = node.first; child != nullptr; child = child->next) {
+            if (child != node.first) put(',');
+            if (is_object) {
+                put_string(child->key);
+                put(':');
+            }
+            write(*child);
+        }
+        put(is_object ? '}' : ']');
+    }
+
+private:
+    char* room(std::size_t size) {
+        constexpr std::size_t ahead = 256;
+        if (out_.size() - used_ < size) out_.resize(used_ + size + ahead);
+        return out_.data() + used_;
+    }
+
+    void put(char each) {
+        *room(1) = each;
+        ++used_;
+    }
+
+    void put(std::string_view text) { used_ += text.copy(room(text.size()), text.size()); }
+
+    void put_string(std::string_view text) {
+        put('"');
+        while (true) {
+            char* const to = room(text.size());
+            std::size_t plain = 0;
+            for (; plain < text.size() && !needs_escape[static_cast<unsigned char>(text[plain])]; ++plain)
+                to[plain] = text[plain];
+            used_ += plain;
+            if (plain == text.size()) return put('"');
+            put_escaped(text[plain]);
+            text.remove_prefix(plain + 1);
         }
     }
-    out.append(plain, text.end() - plain) += '"';
-}
+
+    void put_escaped(char each) {
+        constexpr std::string_view hex = "0123456789abcdef";
+        put('\\');
+        const auto named = std::string_view{"\"\\\n\r\t"}.find(each);
+        if (named != std::string_view::npos) return put("\"\\nrt"[named]);
+        put("u00");
+        put(hex[each / 16]);
+        put(hex[each % 16]);
+    }
+
+    std::string& out_;
+    std::size_t used_;
+};
 
 }  // namespace
 
@@ -132,27 +197,7 @@ Node& JsonParser::parse(std::string_view text, Arena& arena) {
 }
 
 void write_json(const Node& node, std::string& out) {
-    switch (node.kind) {
-        case Kind::null: out += "null"; return;
-        case Kind::boolean:
-        case Kind::number: out += node.text; return;
-        case Kind::text:
-        case Kind::cell: return write_string(node.text, out);
-        case Kind::bytes: return write_string(core::to_base64(node.text), out);
-        case Kind::array:
-        case Kind::object: break;
-    }
-    const bool is_object = node.kind == Kind::object;
-    out += is_object ? '{' : '[';
-    for (const auto* child = node.first; child != nullptr; child = child->next) {
-        if (child != node.first) out += ',';
-        if (is_object) {
-            write_string(child->key, out);
-            out += ':';
-        }
-        write_json(*child, out);
-    }
-    out += is_object ? '}' : ']';
+    JsonWriter{out}.write(node);
 }
 
 std::string_view text_of(const Node& node, Arena& arena) {
