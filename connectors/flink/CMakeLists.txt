@@ -14,14 +14,16 @@ find_package(Threads REQUIRED)
 set(native_folder ${PROJECT_BINARY_DIR}/flink/native/s2s/flink/linux-${CMAKE_SYSTEM_PROCESSOR})
 set(jni_includes ${S2S_JNI_INCLUDE_DIR} ${S2S_JNI_INCLUDE_DIR}/linux)
 
-# There is no static ISA-L, so the checksum is compiled again without it.
-add_library(s2s_flink_objects OBJECT EXCLUDE_FROM_ALL native/glue.cpp ${PROJECT_SOURCE_DIR}/s2s/src/wire/checksum.cpp)
-target_include_directories(s2s_flink_objects PRIVATE ${PROJECT_SOURCE_DIR}/s2s/include ${PROJECT_SOURCE_DIR}/s2s/src)
+# There is no static ISA-L, so what uses it is compiled again without it.
+set(library ${PROJECT_SOURCE_DIR}/s2s)
+add_library(s2s_flink_objects OBJECT EXCLUDE_FROM_ALL
+    native/glue.cpp ${library}/src/wire/checksum.cpp ${library}/src/wire/deflate.cpp)
+target_include_directories(s2s_flink_objects PRIVATE ${library}/include ${library}/core ${library}/src)
 target_include_directories(s2s_flink_objects SYSTEM PRIVATE ${jni_includes})
 set_target_properties(s2s_flink_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 set(core_objects
-    $<TARGET_OBJECTS:s2s_flink_objects> "$<FILTER:$<TARGET_OBJECTS:s2s_objects>,EXCLUDE,wire/checksum>")
+    $<TARGET_OBJECTS:s2s_flink_objects> "$<FILTER:$<TARGET_OBJECTS:s2s_objects>,EXCLUDE,wire/(checksum|deflate)>")
 add_custom_command(
     OUTPUT ${native_folder}/core.name
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/native/link.sh ${native_folder} ${CMAKE_CXX_COMPILER}

@@ -86,6 +86,7 @@ class JavaBridge:
         command = self.process.run
         settings = {"url": self.setting.nifi.url, "transport": self.transport, "batch.count": _BATCH_COUNT}
         command("open", self.setting.kafka.brokers, settings=settings)
+        usage.forget_peak_memory(self.process.pid)
         cpu_before = usage.cpu_seconds(self.process.pid)
         if plan.source:
             command("to-nifi", plan.source, plan.echo.input.name, plan.parallel, plan.packing)

@@ -53,13 +53,16 @@ def _bridge_rate(setting: Setting, load: Client) -> float:
 def _bare_rate(setting: Setting, load: Client, url: str, producer: Contender) -> float:
     topic, count = setting.kafka.topic(PARTITIONS), setting.scale.listen_records
     load.open(url, "raw", 2000, threads=_THREADS)
+    # Like the bridge, it is connected before its time runs.
+    producer.run("open", setting.kafka.brokers, topic, setting.sample, KIB, settings=_HEADERS)
+    producer.run("produce", 1)
     start = time.perf_counter()
     with ThreadPoolExecutor(1) as thread:
         pushing = thread.submit(load.move, "push", "In", KIB, count=count)
-        producer.run("produce", setting.kafka.brokers, topic, setting.sample, KIB, count, settings=_HEADERS)
+        producer.run("produce", count)
         pushing.result()
     seconds = time.perf_counter() - start
-    _count_and_delete(setting, topic, count)
+    _count_and_delete(setting, topic, 1 + count)
     return count / seconds
 
 

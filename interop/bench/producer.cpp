@@ -1,6 +1,6 @@
 // A bare librdkafka producer with the bridge's guarantee, which shows what is the most that the bridge could do.
 //
-//   produce BROKERS TOPIC SAMPLE SIZE COUNT HEADER=VALUE...
+//   open BROKERS TOPIC SAMPLE SIZE HEADER=VALUE...     produce COUNT
 
 #include <s2s/core/owned.hpp>
 
@@ -9,6 +9,7 @@
 #include <librdkafka/rdkafka.h>
 
 #include <array>
+#include <optional>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -47,37 +48,58 @@ Producer connect(const std::string& brokers, Moved& delivered) {
     return producer;
 }
 
-Moved produce(std::istream& words) {
-    Moved delivered;
-    const auto producer = connect(next_word<std::string>(words), delivered);
-    const Owned<rd_kafka_topic_t, rd_kafka_topic_destroy> topic{
-        rd_kafka_topic_new(producer.get(), next_word<std::string>(words).c_str(), nullptr)};
-    auto value = bench::read_file(next_word<std::string>(words));
-    value.resize(next_word<std::size_t>(words));
-    auto left = next_word<std::uint64_t>(words);
-    const auto given = bench::read_options<Headers>(words).pairs;
-    while (left > 0) {
-        Owned<rd_kafka_headers_t, rd_kafka_headers_destroy> headers{rd_kafka_headers_new(given.size())};
-        for (const auto& [name, text] : given) {
+class Contender {
+public:
+    explicit Contender(std::istream& words)
+        : producer_{connect(next_word<std::string>(words), delivered_)},
+          topic_{rd_kafka_topic_new(producer_.get(), next_word<std::string>(words).c_str(), nullptr)},
+          value_{bench::read_file(next_word<std::string>(words))} {
+        value_.resize(next_word<std::size_t>(words));
+        headers_ = bench::read_options<Headers>(words);
+    }
+
+    Moved produce(std::uint64_t left) {
+        while (left > 0) {
+            if (!try_one()) {
+                rd_kafka_poll(producer_.get(), 10);
+            } else if (--left % 1000 == 0) {
+                rd_kafka_poll(producer_.get(), 0);
+            }
+        }
+        rd_kafka_flush(producer_.get(), 60'000);
+        return std::exchange(delivered_, {});
+    }
+
+private:
+    /// Gives false if the queue is full.
+    bool try_one() {
+        Owned<rd_kafka_headers_t, rd_kafka_headers_destroy> headers{rd_kafka_headers_new(headers_.pairs.size())};
+        for (const auto& [name, text] : headers_.pairs) {
             rd_kafka_header_add(headers.get(), name.data(), std::ssize(name), text.data(), std::ssize(text));
         }
         const auto code =
-            rd_kafka_producev(producer.get(), RD_KAFKA_VTYPE_RKT, topic.get(), RD_KAFKA_VTYPE_VALUE, value.data(),
-                              value.size(), RD_KAFKA_VTYPE_HEADERS, headers.get(), RD_KAFKA_VTYPE_END);
-        if (code == RD_KAFKA_RESP_ERR__QUEUE_FULL) {
-            rd_kafka_poll(producer.get(), 10);
-            continue;
-        }
+            rd_kafka_producev(producer_.get(), RD_KAFKA_VTYPE_RKT, topic_.get(), RD_KAFKA_VTYPE_VALUE, value_.data(),
+                              value_.size(), RD_KAFKA_VTYPE_HEADERS, headers.get(), RD_KAFKA_VTYPE_END);
+        if (code == RD_KAFKA_RESP_ERR__QUEUE_FULL) return false;
         if (code != RD_KAFKA_RESP_ERR_NO_ERROR) throw std::runtime_error{rd_kafka_err2str(code)};
         std::ignore = headers.release();
-        if (--left % 1000 == 0) rd_kafka_poll(producer.get(), 0);
+        return true;
     }
-    rd_kafka_flush(producer.get(), 60'000);
-    return delivered;
-}
+
+    Moved delivered_;
+    Producer producer_;
+    Owned<rd_kafka_topic_t, rd_kafka_topic_destroy> topic_;
+    std::string value_;
+    Headers headers_;
+};
 
 }  // namespace
 
 int main() {
-    return bench::serve_commands([](const std::string&, std::istream& words) { return produce(words); });
+    std::optional<Contender> contender;
+    return bench::serve_commands([&](const std::string& command, std::istream& words) {
+        if (command != "open") return contender.value().produce(next_word<std::uint64_t>(words));
+        contender.emplace(words);
+        return Moved{};
+    });
 }

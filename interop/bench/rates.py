@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import partial
 from statistics import geometric_mean, median
@@ -16,6 +16,8 @@ from harness import Echo, NiFi, wait_until
 
 _WAYS = ("push", "pull")
 _HEADER = ("FlowFiles", "Transport", "Way", "Library, a second", "Java, a second", "Ratio", "CPU each, µs", "CPU ratio")
+
+_Pairs = Mapping[str, Sequence[Client]]  # the library and Java, by transport
 
 
 @dataclass(frozen=True)
@@ -53,13 +55,15 @@ class _Row:
 
 
 def measure(setting: Setting) -> str:
-    with closing(start_library(setting)) as library, closing(start_java(setting)) as java:
-        rows = list(_rows(setting, library, java))
-        ours, theirs = (usage.peak_memory(client.pid) for client in (library, java))
+    with ExitStack() as running:
+        starters = (partial(start_library, setting), partial(start_java, setting, java_client_command(setting)))
+        pairs = {transport: [running.enter_context(closing(start())) for start in starters] for transport in TRANSPORTS}
+        rows = list(_rows(setting, pairs))
+        ours, theirs = (usage.peak_memory(client.pid) for client in pairs["raw"])
     _score(setting, rows)
     setting.scores[Target.MEMORY] = [ours / theirs]
     table = markdown.table("The library and NiFi's Java client", _HEADER, (row.cells() for row in rows))
-    return f"{table}\n\nPeak memory over all rows: the library {markdown.size(ours)}, Java {markdown.size(theirs)}."
+    return f"{table}\n\nPeak memory over all RAW rows: the library {markdown.size(ours)}, Java {markdown.size(theirs)}."
 
 
 def measure_start(setting: Setting) -> str:
@@ -86,7 +90,7 @@ def _milliseconds_to_first(setting: Setting, echo: Echo, start: Callable[[], Cli
     return took * 1000
 
 
-def _rows(setting: Setting, *clients: Client) -> Iterator[_Row]:
+def _rows(setting: Setting, clients: _Pairs) -> Iterator[_Row]:
     nifi = setting.nifi
     loads = (
         _Load(KIB, 5000),
@@ -112,22 +116,23 @@ def _rows(setting: Setting, *clients: Client) -> Iterator[_Row]:
 
 
 def _compare(
-    setting: Setting, clients: Sequence[Client], server: NiFi | str, echo: Echo, load: _Load, threads: int = 1
+    setting: Setting, clients: _Pairs, server: NiFi | str, echo: Echo, load: _Load, threads: int = 1
 ) -> Iterator[_Row]:
-    for transport in TRANSPORTS:
-        announce(f"{load}, {transport.upper()}")
-        for client in clients:
-            client.open(
-                server, transport, load.per_transaction, threads=threads, compression=load.twist == "compressed"
-            )
-        turns = {client: partial(_push_and_pull, client, echo, load, setting.scale.round_seconds) for client in clients}
-        # NiFi's own code is cold on the first load of each kind.
-        if setting.scale.warms_up and (load.size, load.per_transaction) == (KIB, 5000):
-            for turn in [*turns.values()] * 3:
-                turn()
-        ours, theirs = take_turns(setting.scale, turns).values()
+    announce(str(load))
+    turns, compression = {}, load.twist == "compressed"
+    for transport, pair in clients.items():
+        for client in pair:
+            client.open(server, transport, load.per_transaction, threads=threads, compression=compression)
+            turns[client] = partial(_push_and_pull, client, echo, load, setting.scale.round_seconds)
+    # NiFi's own code is cold on the first load of each server.
+    if setting.scale.warms_up and (load.size, load.per_transaction) == (KIB, 5000):
+        for turn in [*turns.values()] * 2:
+            turn()
+    rounds = take_turns(setting.scale, turns)
+    for transport, pair in clients.items():
         for way in _WAYS:
-            yield _Row(load, transport, way, [each[way] for each in ours], [each[way] for each in theirs])
+            ours, theirs = ([each[way] for each in rounds[client]] for client in pair)
+            yield _Row(load, transport, way, ours, theirs)
 
 
 def _push_and_pull(client: Client, echo: Echo, load: _Load, seconds: float) -> Mapping[str, Run]:

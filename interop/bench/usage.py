@@ -19,3 +19,8 @@ def peak_memory(pid: int) -> int:
     """The most bytes that were ever resident, with shared libraries."""
     (kibibytes,) = re.findall(r"^VmHWM:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text(), re.MULTILINE)
     return int(kibibytes) << 10
+
+
+def forget_peak_memory(pid: int) -> None:
+    """The peak starts again from what the process holds now."""
+    Path(f"/proc/{pid}/clear_refs").write_text("5")

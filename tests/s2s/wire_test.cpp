@@ -103,6 +103,16 @@ TEST(Wire, RefusesLengthsThatLie) {
     EXPECT_EQ(refusal_of(big_endian(0, 4) + big_endian(~std::uint64_t{0}, 8)), ErrorCode::protocol_error);
 }
 
+TEST(Wire, HoldsLittleForAPullThatEndsFarBelowItsLimits) {
+    const FlowFile part{{}, noise(40'000)};
+    const auto bytes = written({part, part}, false);
+    PacketReader reader{{.whole = true, .asked_for = BatchLimits{}}};
+    for (std::string_view input = bytes; !input.empty();) reader.read(input);
+    const auto batch = reader.take();
+    EXPECT_EQ(batch[1].to_owned(), part);
+    EXPECT_LT(memory_of(batch), 3 * bytes.size());
+}
+
 TEST(Wire, AllocatesNothingLargeForAnnouncedContent) {
     const auto bytes = big_endian(0, 4) + big_endian(std::uint64_t{1} << 62U, 8) + "abc";
     PacketReader reader{{}};

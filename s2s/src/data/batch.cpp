@@ -60,7 +60,7 @@ FlowFileView Batch::operator[](std::size_t index) const noexcept {
 
 void Batch::reserve(std::size_t bytes) {
     if (bytes <= capacity_) return;
-    data_ = core::grow_buffer(data_, bytes);
+    data_ = core::resize_buffer(data_, bytes);
     capacity_ = bytes;
 }
 
@@ -70,6 +70,12 @@ void BatchAccess::check_header_size(std::size_t size) {
     if (size > std::size_t{std::numeric_limits<std::int32_t>::max()}) {
         throw Error{ErrorCode::too_large, "A FlowFile's attributes are over 2 GB. Put large data in its content."};
     }
+}
+
+void BatchAccess::trim(Batch& batch) {
+    if (batch.used_ == 0 || room(batch) <= batch.used_) return;
+    batch.data_ = resize_buffer(batch.data_, batch.used_);
+    batch.capacity_ = batch.used_;
 }
 
 std::optional<Piece> piece_of(const Batch& batch) noexcept {

@@ -22,6 +22,9 @@ public:
     static void advance(Batch& batch, std::size_t bytes) noexcept { batch.used_ += bytes; }
     static std::size_t room(const Batch& batch) noexcept { return batch.capacity_ - batch.used_; }
 
+    /// Gives back room that is more than what is used.
+    static void trim(Batch& batch);
+
     static void append(Batch& batch, std::string_view bytes) {
         std::copy_n(bytes.data(), bytes.size(), prepare(batch, bytes.size()));
         advance(batch, bytes.size());

@@ -35,8 +35,8 @@ char* take_spare(std::size_t size) noexcept {
 
 }  // namespace
 
-char* grow_buffer(char* buffer, std::size_t size) {
-    if (buffer == nullptr && is_worth_keeping(size)) buffer = take_spare(size);
+char* resize_buffer(char* buffer, std::size_t size) {
+    if (auto* spare = buffer == nullptr && is_worth_keeping(size) ? take_spare(size) : nullptr) return spare;
     // Unlike a vector, realloc neither zeroes the new part nor copies a large buffer.
     auto* grown = static_cast<char*>(std::realloc(buffer, size));
     if (grown == nullptr) throw std::bad_alloc{};

@@ -8,7 +8,7 @@
 namespace s2s::core {
 
 /// As `realloc`. Throws `bad_alloc`.
-char* grow_buffer(char* buffer, std::size_t size);
+char* resize_buffer(char* buffer, std::size_t size);
 
 void release_buffer(char* buffer, std::size_t size) noexcept;
 

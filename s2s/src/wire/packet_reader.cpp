@@ -26,6 +26,8 @@ std::size_t PacketReader::memory() const noexcept {
 }
 
 Batch PacketReader::take() {
+    // NiFi may have had less than was likely, and whoever holds the batch is charged for its room.
+    if (options_.whole && options_.asked_for) BatchAccess::trim(filling_);
     if (full_.empty()) return std::move(filling_);
     auto oldest = std::move(full_.front());
     full_.pop_front();
@@ -143,7 +145,7 @@ std::size_t PacketReader::likely_size(std::size_t packet_size) const noexcept {
         std::min<std::uint64_t>(options_.asked_for->count, most) * (filling_.bytes() / filling_.size());
     const auto likely =
         std::min({by_count, options_.asked_for->size, most}) * 9 / 8 + std::min<std::uint64_t>(packet_size, most);
-    return likely >= 2 * filling_.bytes() ? likely : 0;
+    return likely >= 2 * filling_.bytes() ? std::min(likely, options_.limits.receive_size) : 0;
 }
 
 void PacketReader::begin_piece() {
