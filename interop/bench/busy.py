@@ -72,7 +72,8 @@ def _fill(setting: Setting, count: int, size: int, packing: int) -> _Load:
 
 def _race(setting: Setting, load: _Load, others: Mapping[str, AnyBridge]) -> _Legs:
     with java_bridges(setting) as java:
-        bridges = {_OURS: OurBridge(setting, setting.current_librdkafka), _JAVA: java("raw"), **others}
+        bridges: dict[str, AnyBridge] = {_OURS: OurBridge(setting, setting.current_librdkafka), _JAVA: java("raw")}
+        bridges |= others
         turns = {name: partial(_there_and_back, setting, load, bridge) for name, bridge in bridges.items()}
         return {name: list(zip(*rounds, strict=True)) for name, rounds in take_turns(setting.scale, turns).items()}
 
