@@ -1,5 +1,6 @@
 #include <s2s/core/pieces.hpp>
 #include <s2s/kafka/cluster.hpp>
+#include <s2s/kafka/lookout.hpp>
 
 #include "kafka/src/partition.hpp"
 #include "mock_kafka.hpp"
@@ -150,6 +151,16 @@ TEST_F(KafkaConnector, PropertiesThatLibrdkafkaRefusesThrowAtOnce) {
                        no_log};
     EXPECT_THAT([&] { run([&] { sink = bad.sink({}, resources); }); },
                 testing::ThrowsMessage<Error>(HasSubstr("ssl.ca.location")));
+}
+
+TEST_F(KafkaConnector, TheLookoutMeasuresLagOnceTheCoordinatorIsBack) {
+    mock.put({"a", "b", "c"});
+    mock.fail_next(MockKafka::committed_request, RD_KAFKA_RESP_ERR_NOT_COORDINATOR);
+    kafka::Lookout lookout{mock.options(), no_log};
+    EXPECT_TRUE(soon([&] {
+        lookout.follow({{.topics = {MockKafka::topic}, .group = MockKafka::group}});
+        return lookout.sight().lags[MockKafka::group] == 3;
+    }));
 }
 
 TEST(KafkaKnownFaults, DependOnTheVersionAndTheSettings) {

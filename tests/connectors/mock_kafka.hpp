@@ -13,6 +13,7 @@ public:
     static constexpr const char* group = "group";
     static constexpr std::int16_t produce_request = 0;
     static constexpr std::int16_t commit_request = 8;
+    static constexpr std::int16_t committed_request = 9;
 
     struct Message {
         std::string key;

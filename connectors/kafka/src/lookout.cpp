@@ -1,5 +1,7 @@
 #include <s2s/kafka/lookout.hpp>
 
+#include <s2s/core/text.hpp>
+
 #include "handle.hpp"
 #include "make_on.hpp"
 
@@ -47,11 +49,15 @@ std::optional<std::int64_t> offset_in(const rd_kafka_topic_partition_list_t& lis
 class Lookout::Rounds {
 public:
     Rounds(const ClusterOptions& cluster, stream::Executor& thread, stream::Log log)
-        : next_{thread},
-          handle_{RD_KAFKA_PRODUCER, make_conf(cluster), thread, std::move(log), {[this] { look_soon(); }}} {}
+        : cluster_{cluster},
+          thread_{thread},
+          log_{std::move(log)},
+          next_{thread},
+          handle_{RD_KAFKA_PRODUCER, make_conf(cluster), thread, log_, {[this] { look_soon(); }}} {}
 
     void follow(std::vector<SourceOptions> readers) {
         readers_ = std::move(readers);
+        if (std::ranges::count(readers_, borrowed_group_, &SourceOptions::group) == 0) borrow_group();
         look_soon();
     }
 
@@ -63,6 +69,21 @@ public:
     void give_up() noexcept { given_up_ = true; }
 
 private:
+    /// librdkafka crashes if a coordinator has moved when a handle with no group asks for a group's offsets. So the one
+    /// that asks has a reader's group, to which it has the right, and which it never joins.
+    void borrow_group() {
+        group_asker_.reset();
+        borrowed_group_.clear();
+        if (readers_.empty()) return;
+        try {
+            const Properties fixed{{"group.id", readers_.front().group}, {"enable.auto.commit", "false"}};
+            group_asker_.emplace(RD_KAFKA_CONSUMER, make_conf(cluster_, {}, fixed), thread_, log_, Handle::Listeners{});
+            borrowed_group_ = readers_.front().group;
+        } catch (const Error& error) {
+            log_(LogLevel::warning, "cannot measure lag: " + core::with_code(error));
+        }
+    }
+
     void look_soon() {
         if (!std::exchange(hurried_, true)) next_.start(short_pause, [this] { look(); });
     }
@@ -83,6 +104,9 @@ private:
 
     std::map<std::string, std::uint64_t> measure_lags(const rd_kafka_metadata_t& metadata) {
         std::map<std::string, std::uint64_t> lags;
+        if (!group_asker_) return lags;
+        // The group's errors would pile up.
+        while (auto* message = rd_kafka_consumer_poll(group_asker_->get(), 0)) rd_kafka_message_destroy(message);
         // One partition with no leader would fail the question for every reader.
         const auto starts = partitions_of(readers_, metadata, Leaderless::left_out);
         const PartitionList ends{rd_kafka_topic_partition_list_copy(starts.get())};
@@ -110,9 +134,9 @@ private:
                                              const rd_kafka_topic_partition_list_t& partitions) const {
         const Owned<rd_kafka_ListConsumerGroupOffsets_t, rd_kafka_ListConsumerGroupOffsets_destroy> request{
             rd_kafka_ListConsumerGroupOffsets_new(group.c_str(), &partitions)};
-        const auto answer = ask(handle_.get(), patience_ms, [&](auto* options, auto* queue) {
+        const auto answer = ask(group_asker_->get(), patience_ms, [&](auto* options, auto* queue) {
             auto* only = request.get();
-            rd_kafka_ListConsumerGroupOffsets(handle_.get(), &only, 1, options, queue);
+            rd_kafka_ListConsumerGroupOffsets(group_asker_->get(), &only, 1, options, queue);
         });
         if (!answer || rd_kafka_event_error(answer.get()) != RD_KAFKA_RESP_ERR_NO_ERROR) return nullptr;
         std::size_t count = 0;
@@ -135,13 +159,18 @@ private:
         return lag;
     }
 
+    ClusterOptions cluster_;
+    stream::Executor& thread_;
+    stream::Log log_;
     std::vector<SourceOptions> readers_;
+    std::string borrowed_group_;
     bool hurried_ = false;
     std::atomic<bool> given_up_ = false;
     mutable std::mutex mutex_;
     Sight sight_;
     stream::Timer next_;
     Handle handle_;
+    std::optional<Handle> group_asker_;
 };
 
 Lookout::Lookout(const ClusterOptions& cluster, stream::Log log)
