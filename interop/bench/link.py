@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from harness import NiFi, Relay
@@ -10,11 +11,21 @@ from harness import NiFi, Relay
 ROUND_TRIP_SECONDS = 0.020
 
 
+@dataclass
+class Link:
+    url: str = ""
+    bytes_to_nifi: int = 0
+
+
 @contextmanager
-def far_away(nifi: NiFi) -> Iterator[str]:
-    """Gives the URL."""
+def far_away(nifi: NiFi) -> Iterator[Link]:
+    link = Link()
     site = nifi.rest.json("GET", "/site-to-site")["controller"]
     relays: dict[int, Relay] = {}
+
+    def ask_for_plain_text(data: bytes) -> bytes:
+        link.bytes_to_nifi += len(data)
+        return data.replace(b"Accept-Encoding:", b"Unused-Encoding:")
 
     def advertise_relays(data: bytes) -> bytes:
         for port, relay in relays.items():
@@ -25,6 +36,7 @@ def far_away(nifi: NiFi) -> Iterator[str]:
     web_port = urlsplit(nifi.url).port or 80
     with ExitStack() as running:
         for port in (web_port, site["remoteSiteListeningPort"]):
-            relay = Relay(port, downstream=advertise_relays, delay=ROUND_TRIP_SECONDS / 2)
+            relay = Relay(port, upstream=ask_for_plain_text, downstream=advertise_relays, delay=ROUND_TRIP_SECONDS / 2)
             relays[port] = running.enter_context(relay)
-        yield f"http://localhost:{relays[web_port].port}/nifi"
+        link.url = f"http://localhost:{relays[web_port].port}/nifi"
+        yield link

@@ -104,15 +104,22 @@ def _rows(setting: Setting, clients: _Pairs) -> Iterator[_Row]:
     echo = nifi.echo(fifo=False)
     for load in loads:
         yield from _compare(setting, clients, nifi, echo, load)
-    with link.far_away(nifi) as url:
-        far = _Load(KIB, 100, "20 ms", (Target.LINK_PUSH, Target.LINK_PULL))
-        yield from _compare(setting, clients, url, nifi.echo(fifo=False, tasks=4), far, threads=4)
+    yield from _compare_far_away(setting, clients)
     nifi.remove_flows()
     announce("starting a NiFi with TLS")
     with setting.secure_nifi() as secure:
         echo = secure.echo(fifo=False)
         for load in (_Load(KIB, 5000, "TLS"), _Load(64 * KIB, 100, "TLS")):
             yield from _compare(setting, clients, secure, echo, load)
+
+
+def _compare_far_away(setting: Setting, clients: _Pairs) -> Sequence[_Row]:
+    load = _Load(KIB, 100, "20 ms", (Target.LINK_PUSH, Target.LINK_PULL))
+    with link.far_away(setting.nifi) as far:
+        rows = list(_compare(setting, clients, far.url, setting.nifi.echo(fifo=False, tasks=4), load, threads=4))
+    if far.bytes_to_nifi < sum(run.size for row in rows if row.way == "push" for run in (*row.ours, *row.theirs)):
+        raise RuntimeError("a client has found a way to NiFi that does not lead over the slow link")
+    return rows
 
 
 def _compare(

@@ -37,6 +37,12 @@ class Port:
         """This port as an end of a connection."""
         return {"id": self.id, "groupId": group, "type": f"{self.kind.upper()}_PORT"}
 
+    def set_tasks(self, count: int) -> None:
+        """NiFi ignores this setting in the request that creates a port."""
+        key, revision = "concurrentlySchedulableTaskCount", self.rest.json("GET", self.path)["revision"]
+        changed = self.rest.json("PUT", self.path, {"revision": revision, "component": {"id": self.id, key: count}})
+        assert changed["component"][key] == count
+
     def start(self) -> None:
         # NiFi refuses while a thread from before the last stop is still in the port.
         wait_until(partial(self._enter, "RUNNING"), f"{self.name} to start", ignoring=(RestError,))

@@ -123,10 +123,11 @@ class NiFi:
             f"/process-groups/{self.root_group}/{kind}-ports",
             name=name,
             allowRemoteAccess=True,
-            concurrentlySchedulableTaskCount=tasks,
             position={"x": 0 if kind == "input" else 600, "y": 150 * len(self._echoes)},
         )
         port = Port(self.rest, kind, identifier, name)
+        if tasks > 1:
+            port.set_tasks(tasks)
         if self.certificates:
             self.allow(f"/data-transfer{port.path}", "write", allowed)
         return port

@@ -5,6 +5,7 @@ with Relay(nifi.web_port, upstream=lambda data: data.replace(b"a", b"b")) as rel
 """
 
 import asyncio
+import socket
 import ssl
 import threading
 from collections.abc import Callable
@@ -20,7 +21,8 @@ Rewrite = Callable[[bytes], bytes]
 class Relay:
     """With `credential` it ends TLS and begins it anew. `upstream` and `downstream` rewrite each read.
 
-    `delay` is in seconds, for each direction. It holds bytes back, and does not limit how many are under way.
+    `delay` is in seconds, for each direction. It holds bytes back, and does not limit how many are under way. What
+    the target sends is then acknowledged at once, or the relay would add stalls that the client cannot prevent.
     """
 
     def __init__(
@@ -66,10 +68,18 @@ class Relay:
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self.connections += 1
         with suppress(asyncio.CancelledError):
+            await asyncio.sleep(2 * self._delay)  # TCP's handshake
             far_reader, far_writer = await asyncio.open_connection("localhost", self._target_port, ssl=self._back)
             upstream, downstream = self._rewrites
             copy = partial(_copy_late, self._delay) if self._delay else _copy
+            if self._delay:
+                downstream = partial(_acknowledged, far_writer, downstream)
             await asyncio.gather(copy(reader, far_writer, upstream), copy(far_reader, writer, downstream))
+
+
+def _acknowledged(source: asyncio.StreamWriter, rewrite: Rewrite, data: bytes) -> bytes:
+    source.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
+    return rewrite(data)
 
 
 async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, rewrite: Rewrite) -> None:
