@@ -37,6 +37,7 @@ BENCHMARKS: dict[str, Callable[[Setting], str]] = {
     "server": own_server.measure,
     "bridge": busy.measure_single,
     "packed": busy.measure_packed,
+    "link": rates.measure_link,
     "listen": listen.measure,
     "delay": delay.measure,
     "idle": idle.measure_idle,

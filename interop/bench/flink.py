@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -13,6 +13,7 @@ from bench.setting import KIB, TRANSPORTS, Setting, announce, expect_count
 from bench.targets import Target
 from bench.turns import ratios, take_turns
 from harness import FLINK_2, Flink, Tuning, java_client, wait_until
+from harness.rest import RestError
 
 _OURS = "s2s"
 _TARGETS = {"source": Target.FLINK_SOURCE, "sink": Target.FLINK_SINK}
@@ -58,7 +59,8 @@ def _rate(setting: Setting, flink: Flink, jar: str, way: str, contender: str) ->
     left = 0 if way == "source" else count
     job.wait_until(lambda: echo.queued() == left, "NiFi to commit")
     end = int(last) / 1000 if way == "source" else time.time()
-    job.cancel()
+    with suppress(RestError):  # a sink's job may have ended by itself
+        job.cancel()
     expect_count("FlowFiles in NiFi", echo.queued(), left)
     setting.nifi.remove_flows()
     return count / max(end - int(first) / 1000, 0.001)

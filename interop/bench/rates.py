@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from statistics import geometric_mean, median
@@ -55,15 +55,33 @@ class _Row:
 
 
 def measure(setting: Setting) -> str:
-    with ExitStack() as running:
-        starters = (partial(start_library, setting), partial(start_java, setting, java_client_command(setting)))
-        pairs = {transport: [running.enter_context(closing(start())) for start in starters] for transport in TRANSPORTS}
+    with _pairs(setting) as pairs:
         rows = list(_rows(setting, pairs))
         ours, theirs = (usage.peak_memory(client.pid) for client in pairs["raw"])
-    _score(setting, rows)
+    _score_rates(setting, rows)
+    cpu = [row.cpu_ratios for row in rows]
+    setting.scores[Target.CPU_MEAN] = [geometric_mean(in_round) for in_round in zip(*cpu, strict=True)]
+    setting.scores[Target.CPU_WORST] = max(cpu, key=median)
     setting.scores[Target.MEMORY] = [ours / theirs]
     table = markdown.table("The library and NiFi's Java client", _HEADER, (row.cells() for row in rows))
     return f"{table}\n\nPeak memory over all RAW rows: the library {markdown.size(ours)}, Java {markdown.size(theirs)}."
+
+
+def measure_link(setting: Setting) -> str:
+    load = _Load(KIB, 100, "20 ms", (Target.LINK_PUSH, Target.LINK_PULL))
+    with link.far_away(setting.nifi) as far, _pairs(setting) as pairs:
+        rows = list(_compare(setting, pairs, far.url, setting.nifi.echo(fifo=False, tasks=4), load, threads=4))
+    if far.bytes_to_nifi < sum(run.size for row in rows if row.way == "push" for run in (*row.ours, *row.theirs)):
+        raise RuntimeError("a client has found a way to NiFi that does not lead over the slow link")
+    _score_rates(setting, rows)
+    return markdown.table("Both clients over a link with 20 ms of delay", _HEADER, (row.cells() for row in rows))
+
+
+@contextmanager
+def _pairs(setting: Setting) -> Iterator[_Pairs]:
+    starters = (partial(start_library, setting), partial(start_java, setting, java_client_command(setting)))
+    with ExitStack() as running:
+        yield {transport: [running.enter_context(closing(start())) for start in starters] for transport in TRANSPORTS}
 
 
 def measure_start(setting: Setting) -> str:
@@ -104,22 +122,12 @@ def _rows(setting: Setting, clients: _Pairs) -> Iterator[_Row]:
     echo = nifi.echo(fifo=False)
     for load in loads:
         yield from _compare(setting, clients, nifi, echo, load)
-    yield from _compare_far_away(setting, clients)
     nifi.remove_flows()
     announce("starting a NiFi with TLS")
     with setting.secure_nifi() as secure:
         echo = secure.echo(fifo=False)
         for load in (_Load(KIB, 5000, "TLS"), _Load(64 * KIB, 100, "TLS")):
             yield from _compare(setting, clients, secure, echo, load)
-
-
-def _compare_far_away(setting: Setting, clients: _Pairs) -> Sequence[_Row]:
-    load = _Load(KIB, 100, "20 ms", (Target.LINK_PUSH, Target.LINK_PULL))
-    with link.far_away(setting.nifi) as far:
-        rows = list(_compare(setting, clients, far.url, setting.nifi.echo(fifo=False, tasks=4), load, threads=4))
-    if far.bytes_to_nifi < sum(run.size for row in rows if row.way == "push" for run in (*row.ours, *row.theirs)):
-        raise RuntimeError("a client has found a way to NiFi that does not lead over the slow link")
-    return rows
 
 
 def _compare(
@@ -153,7 +161,7 @@ def _push_and_pull(client: Client, echo: Echo, load: _Load, seconds: float) -> M
     return {"push": push, "pull": pull}
 
 
-def _score(setting: Setting, rows: Sequence[_Row]) -> None:
+def _score_rates(setting: Setting, rows: Sequence[_Row]) -> None:
     """The library on RAW, which it picks by default, meets Java on whichever transport is the better for Java."""
     bound = []
     for row in (row for row in rows if row.transport == "raw"):
@@ -165,7 +173,5 @@ def _score(setting: Setting, rows: Sequence[_Row]) -> None:
             setting.scores[row.load.targets[_WAYS.index(row.way)]] = score
         else:
             bound.append(score)
-    setting.scores[Target.NIFI_BOUND] = min(bound, key=median)
-    cpu = [row.cpu_ratios for row in rows]
-    setting.scores[Target.CPU_MEAN] = [geometric_mean(in_round) for in_round in zip(*cpu, strict=True)]
-    setting.scores[Target.CPU_WORST] = max(cpu, key=median)
+    if bound:
+        setting.scores[Target.NIFI_BOUND] = min(bound, key=median)
