@@ -88,7 +88,10 @@ def main() -> None:
             section = BENCHMARKS[name](setting)
             print(section, end="\n\n", flush=True)
             if scale.warms_up and scale.rounds >= FULL.rounds:
-                page.write(PAGE, {"machine": describe_machine(setting), name: section}, setting.scores)
+                machine = describe_machine(setting)
+                if set(options.only) == set(BENCHMARKS):
+                    page.write(PAGE, {"machine": machine}, {})
+                page.write(PAGE, {name: page.with_machine(PAGE, section, machine)}, setting.scores)
             nifi.remove_flows()
 
 

@@ -32,6 +32,12 @@ def write(page: Path, sections: Mapping[str, str], scores: Mapping[Target, Seque
     page.with_suffix(".svg").write_text(_chart(medians))
 
 
+def with_machine(page: Path, section: str, machine: str) -> str:
+    """The section, and the machine that it ran on unless that is the page's own."""
+    is_own = f"<!-- machine -->\n{machine}\n" in page.read_text()
+    return section if is_own else f"{section}\n\nMeasured on {machine}"
+
+
 def _bound(target: Target) -> str:
     return f"{'at most' if target.less_is_better else 'at least'} {markdown.figure(target.ratio)}"
 

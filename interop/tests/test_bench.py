@@ -44,3 +44,11 @@ def test_a_run_replaces_its_own_figures_and_keeps_the_others(tmp_path):
     assert f"| {Target.DELAY.label} | at most 0.5 | **0.75, missed** |" in text
     chart = [each.text for each in ElementTree.parse(copy.with_suffix(".svg")).iter()]
     assert chart[chart.index(Target.DELAY.label) + 2] == "0.75"
+
+
+def test_figures_from_another_machine_name_it(tmp_path):
+    copy = shutil.copy(PAGE, tmp_path / PAGE.name)
+    page.write(copy, {"machine": "12 cores."}, {})
+
+    assert page.with_machine(copy, "figures", "12 cores.") == "figures"
+    assert page.with_machine(copy, "figures", "2 cores.") == "figures\n\nMeasured on 2 cores."
