@@ -83,6 +83,21 @@ TEST(Steps, MapCopiesConvertsAndKeepsWhatNoRuleNames) {
                 ElementsAre(AllOf(HasSubstr("step 1 (map)"), HasSubstr("$.data.id"), Not(HasSubstr("seven")))));
 }
 
+TEST(Steps, MapLeavesNoEarlierValueOfARepeatedKey) {
+    const Map map{{{.field = "$.id", .from = {"$.ID"}}}};
+    const auto outcome = outcome_of(on_json({map}), R"({"ID":1,"IX":2,"":3,"ID":4,"IX":5})");
+    EXPECT_THAT(outcome.records, ElementsAre(R"({"id":4,"unknownData":{"IX":2,"":3,"IX":5}})"));
+}
+
+TEST(Json, EscapesAreWrittenWholeAtEveryLength) {
+    const Map map{{{.field = "$.a", .from = {"$.a"}}}};
+    std::string text;
+    for (int round = 0; round < 200; ++round) {
+        const auto record = R"({"a":")" + (text += R"(\u0001\"\\\né)") + R"("})";
+        ASSERT_THAT(outcome_of(on_json({map}), record).records, ElementsAre(record));
+    }
+}
+
 TEST(Steps, FilterDropsAndValidateRejects) {
     const Filter filter{.any_of = {{{"$.kind", {.values = {"sale"}}}}}};
     const Validate validate{.conditions = {{"$.kind", {}}, {"$.n", {.min = 1, .max = 9}}}};

@@ -53,7 +53,7 @@ Node* follow(Node& root, std::span<const Path::Part> parts) noexcept {
 /// An earlier value of a repeated key must not outlive the one that counts.
 void erase_namesakes(Node& parent, const Node& child) {
     if (parent.kind != Kind::object) return;
-    parent.erase_if([&](const Node& other) { return &other != &child && other.key == child.key; });
+    parent.erase_if([&](const Node& other) { return &other != &child && other.has_key(child.key); });
 }
 
 }  // namespace

@@ -79,7 +79,7 @@ Kind kind_of(Type type) {
 Node* Node::find(std::string_view wanted) const noexcept {
     Node* found = nullptr;
     for (auto* child = first; child != nullptr; child = child->next) {
-        if (child->key == wanted) found = child;
+        if (child->has_key(wanted)) found = child;
     }
     for (auto* child = first; any_case && found == nullptr && child != nullptr; child = child->next) {
         if (core::equals_ignoring_case(child->key, wanted)) found = child;
@@ -91,11 +91,6 @@ std::size_t Node::size() const noexcept {
     std::size_t count = 0;
     for (const auto* child = first; child != nullptr; child = child->next) ++count;
     return count;
-}
-
-Node& Arena::make(Kind kind, std::string_view text) {
-    if (++values_ > 4 * max_values) check_limits(values_, 0);
-    return *new (memory_.allocate(sizeof(Node), alignof(Node))) Node{.kind = kind, .text = text};
 }
 
 Node& Arena::copy(const Node& node) {

@@ -52,6 +52,11 @@ struct Node {
         }
     }
 
+    /// Most keys of equal length differ in their first byte, which spares a call to `memcmp`.
+    [[nodiscard]] bool has_key(std::string_view wanted) const noexcept {
+        return key.size() == wanted.size() && (key.empty() || (key.front() == wanted.front() && key == wanted));
+    }
+
     /// Of repeated keys, the last counts.
     [[nodiscard]] Node* find(std::string_view wanted) const noexcept;
     [[nodiscard]] std::size_t size() const noexcept;
@@ -63,13 +68,20 @@ inline bool is_absent(const Node* node) noexcept {
     return node == nullptr || node->kind == Kind::null || (node->kind == Kind::cell && node->text.empty());
 }
 
+/// Throws `too_large`.
+void check_limits(std::size_t values, std::size_t depth);
+
 /// Holds the nodes and texts of one record at a time.
 class Arena {
 public:
     explicit Arena(std::size_t usual_size = 64U << 10U) : first_block_(usual_size) {}
 
     /// Throws `too_large` beyond `max_values`, with room for the copies that steps make.
-    Node& make(Kind kind, std::string_view text = {});
+    Node& make(Kind kind, std::string_view text = {}) {
+        if (++values_ > 4 * max_values) check_limits(values_, 0);
+        return *new (memory_.allocate(sizeof(Node), alignof(Node))) Node{.kind = kind, .text = text};
+    }
+
     Node& copy(const Node& node);
     std::string_view keep(std::string_view text);
     void clear() noexcept;
@@ -81,9 +93,6 @@ private:
     std::pmr::monotonic_buffer_resource memory_{first_block_.data(), first_block_.size()};
     std::size_t values_ = 0;
 };
-
-/// Throws `too_large`.
-void check_limits(std::size_t values, std::size_t depth);
 
 [[noreturn]] void throw_bad_record(const std::string& why);
 [[noreturn]] void refuse(const std::string& why);

@@ -95,78 +95,82 @@ constexpr auto needs_escape = [] {
     return table;
 }();
 
-/// Most texts are a few bytes long, so it makes room ahead and spares each the cost of a string's `append`.
+/// Most texts are a few bytes long, so it makes room ahead and spares each the cost of a string's `append`. The
+/// position is passed along, as a member would be loaded again after every byte written.
 class JsonWriter {
 public:
-    explicit JsonWriter(std::string& out) noexcept : out_{out}, used_{out.size()} {}
-    JsonWriter(const JsonWriter&) = delete;
-    JsonWriter& operator=(const JsonWriter&) = delete;
-    ~JsonWriter() { out_.resize(used_); }
+    explicit JsonWriter(std::string& out) noexcept : out_{out}, end_{out.data() + out.size()} {}
 
-    void write(const Node& node) {
+    void append(const Node& node) {
+        const char* const at = write(end_, node);
+        out_.resize(at - out_.data());
+    }
+
+private:
+    char* write(char* at, const Node& node) {
         switch (node.kind) {
-            case Kind::null: return put("null");
+            case Kind::null: return put(at, "null");
             case Kind::boolean:
-            case Kind::number: return put(node.text);
+            case Kind::number: return put(at, node.text);
             case Kind::text:
-            case Kind::cell: return put_string(node.text);
-            case Kind::bytes: return put_string(core::to_base64(node.text));
+            case Kind::cell: return put_string(at, node.text);
+            case Kind::bytes: return put_string(at, core::to_base64(node.text));
             case Kind::array:
             case Kind::object: break;
         }
         const bool is_object = node.kind == Kind::object;
-        put(is_object ? '{' : '[');
+        at = put(at, is_object ? '{' : '[');
         for (const auto* child = node.first; child != nullptr; child = child->next) {
-            if (child != node.first) put(',');
-            if (is_object) {
-                put_string(child->key);
-                put(':');
+            if (child != node.first) at = put(at, ',');
+            if (is_object) at = put(put_string(at, child->key), ':');
+            at = child->kind == Kind::text ? put_string(at, child->text) : write(at, *child);
+        }
+        return put(at, is_object ? '}' : ']');
+    }
+
+    [[gnu::noinline]] char* grow(const char* at, std::size_t size) {
+        constexpr std::size_t ahead = 512;
+        const auto used = static_cast<std::size_t>(at - out_.data());
+        out_.resize(used + size + ahead);
+        end_ = out_.data() + out_.size();
+        return out_.data() + used;
+    }
+
+    char* room(char* at, std::size_t size) { return static_cast<std::size_t>(end_ - at) < size ? grow(at, size) : at; }
+
+    char* put(char* at, char each) {
+        at = room(at, 1);
+        *at = each;
+        return at + 1;
+    }
+
+    char* put(char* at, std::string_view text) { return std::ranges::copy(text, room(at, text.size())).out; }
+
+    char* put_string(char* at, std::string_view text) {
+        at = room(at, text.size() + 2);
+        *at++ = '"';
+        for (std::size_t index = 0; index < text.size(); ++index) {
+            const char each = text[index];
+            if (needs_escape[static_cast<unsigned char>(each)]) [[unlikely]] {
+                at = room(put_escaped(at, each), text.size() - index);
+            } else {
+                *at++ = each;
             }
-            write(*child);
         }
-        put(is_object ? '}' : ']');
+        *at = '"';
+        return at + 1;
     }
 
-private:
-    char* room(std::size_t size) {
-        constexpr std::size_t ahead = 256;
-        if (out_.size() - used_ < size) out_.resize(used_ + size + ahead);
-        return out_.data() + used_;
-    }
-
-    void put(char each) {
-        *room(1) = each;
-        ++used_;
-    }
-
-    void put(std::string_view text) { used_ += text.copy(room(text.size()), text.size()); }
-
-    void put_string(std::string_view text) {
-        put('"');
-        while (true) {
-            char* const to = room(text.size());
-            std::size_t plain = 0;
-            for (; plain < text.size() && !needs_escape[static_cast<unsigned char>(text[plain])]; ++plain)
-                to[plain] = text[plain];
-            used_ += plain;
-            if (plain == text.size()) return put('"');
-            put_escaped(text[plain]);
-            text.remove_prefix(plain + 1);
-        }
-    }
-
-    void put_escaped(char each) {
+    [[gnu::noinline]] char* put_escaped(char* at, char each) {
         constexpr std::string_view hex = "0123456789abcdef";
-        put('\\');
+        at = put(at, '\\');
         const auto named = std::string_view{"\"\\\n\r\t"}.find(each);
-        if (named != std::string_view::npos) return put("\"\\nrt"[named]);
-        put("u00");
-        put(hex[each / 16]);
-        put(hex[each % 16]);
+        if (named != std::string_view::npos) return put(at, "\"\\nrt"[named]);
+        return put(put(put(at, "u00"), hex[each / 16]), hex[each % 16]);
     }
 
     std::string& out_;
-    std::size_t used_;
+    char* end_;
 };
 
 }  // namespace
@@ -197,7 +201,7 @@ Node& JsonParser::parse(std::string_view text, Arena& arena) {
 }
 
 void write_json(const Node& node, std::string& out) {
-    JsonWriter{out}.write(node);
+    JsonWriter{out}.append(node);
 }
 
 std::string_view text_of(const Node& node, Arena& arena) {

@@ -4,8 +4,6 @@
 #include <s2s/records/processor.hpp>
 #include <s2s/stream/template.hpp>
 
-#include <algorithm>
-
 namespace s2s::records {
 namespace {
 
@@ -27,11 +25,13 @@ bool drop_taken(Node& node) {
         }
         return any_left;
     }
-    std::vector<std::string_view> taken_keys;
+    // A rule takes the last of a repeated key, and the earlier ones go with it.
     for (const auto* child = node.first; child != nullptr; child = child->next) {
-        if (child->taken) taken_keys.push_back(child->key);
+        for (auto* earlier = node.first; child->taken && earlier != child; earlier = earlier->next) {
+            if (earlier->has_key(child->key)) earlier->taken = true;
+        }
     }
-    node.erase_if([&](Node& child) { return std::ranges::count(taken_keys, child.key) > 0 || !drop_taken(child); });
+    node.erase_if([](Node& child) { return !drop_taken(child); });
     return node.first != nullptr;
 }
 
