@@ -39,7 +39,16 @@ std::string opening(const std::string& port_id, std::int32_t version = 6) {
 }
 
 std::uint16_t port_of(const Served& served, Transport transport) {
-    const auto address = served.client(transport).peers().at(0).address;
+    std::string address;
+    // Under a low limit on connections, those of the client before may still count.
+    EXPECT_TRUE(eventually([&] {
+        try {
+            address = served.client(transport).peers().at(0).address;
+            return true;
+        } catch (const Error&) {
+            return false;
+        }
+    }));
     return static_cast<std::uint16_t>(std::stoi(address.substr(address.rfind(':') + 1)));
 }
 
@@ -93,12 +102,20 @@ protected:
 
     [[nodiscard]] std::string ask(const std::string& bytes) const { return Call{http, bytes}.hang_up(); }
 
+    /// A connection counts against the limit until the server has noticed its end, which may be after the next has
+    /// come.
+    [[nodiscard]] std::string ask_until_let_in(const std::string& bytes) const {
+        std::string reply;
+        EXPECT_TRUE(eventually([&] { return (reply = ask(bytes)).find("all the connections") == std::string::npos; }));
+        return reply;
+    }
+
     [[nodiscard]] static std::string transactions_of(const std::string& port_id) {
         return "/nifi-api/data-transfer/input-ports/" + port_id + "/transactions";
     }
 
     [[nodiscard]] std::string new_transaction() const {
-        const auto reply = ask(request("POST", transactions_of(served->in)));
+        const auto reply = ask_until_let_in(request("POST", transactions_of(served->in)));
         const auto start = reply.find("/nifi-api");
         return reply.substr(start, reply.find('\r', start) - start);
     }
@@ -254,7 +271,7 @@ TEST_F(FaultyCaller, OneWhoEndsNoTransactionLeavesRoomForOthers) {
 
 TEST_F(FaultyCaller, ConnectionsAndHeldTransactionsPastTheLimitAreToldFull) {
     serve({.limits = {.connections = 2}});
-    const auto push = [&] { return ask(request("POST", new_transaction() + "/flow-files", packet)); };
+    const auto push = [&] { return ask_until_let_in(request("POST", new_transaction() + "/flow-files", packet)); };
     EXPECT_THAT(push(), StartsWith("HTTP/1.1 202"));
     EXPECT_THAT(push(), StartsWith("HTTP/1.1 202"));
     EXPECT_THAT(push(), StartsWith("HTTP/1.1 503"));
