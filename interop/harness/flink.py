@@ -231,6 +231,8 @@ def _configuration(home: Path, rest_port: int) -> dict[str, object]:
         "cluster.registration.error-delay": "500ms",
         "heartbeat.interval": "1s",
         "web.refresh-interval": "50ms",
+        # No metrics are gathered until a question to a killed task manager has timed out, by default in 10 minutes.
+        "web.timeout": "60s",
         "metrics.fetcher.update-interval": "200ms",
         "pipeline.generic-types": False,
         "execution.checkpointing.interval": "500ms",
