@@ -32,7 +32,7 @@ MockKafka::Message copy_of(const rd_kafka_message_t& message) {
 
 MockKafka::MockKafka(const char* topic_name)
     : topic_{topic_name},
-      producer_{open(RD_KAFKA_PRODUCER, kafka::make_conf({}))},
+      producer_{open(RD_KAFKA_PRODUCER, kafka::make_conf({}, {{"linger.ms", "20000"}}))},
       mock_{rd_kafka_mock_cluster_new(producer_.get(), 1)} {
     require(rd_kafka_mock_topic_create(mock(), topic_, 1, 1));
     rd_kafka_brokers_add(producer_.get(), options().brokers.c_str());
@@ -55,8 +55,13 @@ kafka::ClusterOptions MockKafka::options() const {
         .properties = {{"session.timeout.ms", "6000"}, {"heartbeat.interval.ms", "200"}, {"fetch.wait.max.ms", "20"}}};
 }
 
+// As one batch, which the flush sends once the partition is known. Of records that trickle in, a source holds the later
+// ones back until the first are settled.
 void MockKafka::put(const std::vector<std::string>& values) {
     const kafka::Topic handle{rd_kafka_topic_new(producer_.get(), topic_, nullptr)};
+    const rd_kafka_metadata_t* found = nullptr;
+    require(rd_kafka_metadata(producer_.get(), 0, handle.get(), &found, timeout_ms));
+    rd_kafka_metadata_destroy(found);
     for (auto value : values) {
         rd_kafka_produce(handle.get(), 0, RD_KAFKA_MSG_F_COPY, value.data(), value.size(), nullptr, 0, nullptr);
     }
