@@ -84,14 +84,16 @@ def main() -> None:
     ):
         secure = partial(start_nifi, Path(folder, "secure"), certificates=Certificates(Path(folder, "certificates")))
         setting = Setting(nifi, kafka, secure, Programs(), Path(folder), scale)
+        machine = describe_machine(setting)
         for name in filter(options.only.__contains__, BENCHMARKS):
             section = BENCHMARKS[name](setting)
             print(section, end="\n\n", flush=True)
             if scale.warms_up and scale.rounds >= FULL.rounds:
-                machine = describe_machine(setting)
                 if set(options.only) == set(BENCHMARKS):
-                    page.write(PAGE, {"machine": machine}, {})
-                page.write(PAGE, {name: page.with_machine(PAGE, section, machine)}, setting.scores)
+                    sections = {"machine": machine, name: section}
+                else:
+                    sections = {name: page.with_machine(PAGE, section, machine)}
+                page.write(PAGE, sections, setting.scores)
             nifi.remove_flows()
 
 

@@ -61,7 +61,7 @@ void MockKafka::put(const std::vector<std::string>& values) {
     const kafka::Topic handle{rd_kafka_topic_new(producer_.get(), topic_, nullptr)};
     const rd_kafka_metadata_t* found = nullptr;
     require(rd_kafka_metadata(producer_.get(), 0, handle.get(), &found, timeout_ms));
-    rd_kafka_metadata_destroy(found);
+    const kafka::Metadata metadata{found};
     for (auto value : values) {
         rd_kafka_produce(handle.get(), 0, RD_KAFKA_MSG_F_COPY, value.data(), value.size(), nullptr, 0, nullptr);
     }

@@ -38,14 +38,19 @@ std::string opening(const std::string& port_id, std::int32_t version = 6) {
     return out;
 }
 
+/// A connection counts against the limit until the server has noticed its end, which may be after the next has come.
+bool is_turned_away(std::string_view answer) {
+    return answer.find("all the connections") != std::string_view::npos;
+}
+
 std::uint16_t port_of(const Served& served, Transport transport) {
     std::string address;
-    // Under a low limit on connections, those of the client before may still count.
     EXPECT_TRUE(eventually([&] {
         try {
             address = served.client(transport).peers().at(0).address;
             return true;
-        } catch (const Error&) {
+        } catch (const Error& error) {
+            if (!is_turned_away(error.what())) throw;
             return false;
         }
     }));
@@ -102,11 +107,9 @@ protected:
 
     [[nodiscard]] std::string ask(const std::string& bytes) const { return Call{http, bytes}.hang_up(); }
 
-    /// A connection counts against the limit until the server has noticed its end, which may be after the next has
-    /// come.
     [[nodiscard]] std::string ask_until_let_in(const std::string& bytes) const {
         std::string reply;
-        EXPECT_TRUE(eventually([&] { return (reply = ask(bytes)).find("all the connections") == std::string::npos; }));
+        EXPECT_TRUE(eventually([&] { return !is_turned_away(reply = ask(bytes)); }));
         return reply;
     }
 

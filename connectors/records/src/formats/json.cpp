@@ -123,6 +123,7 @@ private:
         for (const auto* child = node.first; child != nullptr; child = child->next) {
             if (child != node.first) at = put(at, ',');
             if (is_object) at = put(put_string(at, child->key), ':');
+            // Most values are text, and are spared a call of their own.
             at = child->kind == Kind::text ? put_string(at, child->text) : write(at, *child);
         }
         return put(at, is_object ? '}' : ']');
