@@ -73,6 +73,45 @@ TEST(Json, NestingAndSizeHaveLimits) {
     EXPECT_THAT(outcome.records, ElementsAre("{}"));
 }
 
+std::string array_of(const std::string& type) {
+    return R"({"type":"record","name":"R","fields":[{"name":"a","type":{"type":"array","items":)" + type + "}}]}";
+}
+
+std::string record_with(const std::string& field) {
+    return R"({"type":"record","name":"Item","fields":[)" + field + "]}";
+}
+
+const std::string long_text(100'000, 'x');
+
+TEST(Avro, ASchemaCannotSwellARecordThatIsRead) {
+    // A thousand items, of one zero byte each.
+    const auto record = "\xD0\x0F" + std::string(1001, '\0');
+    for (const auto& type : {record_with(R"({"type":"int","name":")" + long_text + "\"}"),
+                             R"({"type":"enum","name":"E","symbols":[")" + long_text + "\"]}"}) {
+        const auto outcome = outcome_of({.from = {FormatType::avro}, .to = {FormatType::json}}, record, SIZE_MAX,
+                                        {{"avro.schema", array_of(type)}});
+        EXPECT_THAT(outcome.faults, ElementsAre(HasSubstr("over 64 MB")));
+        EXPECT_EQ(outcome.rejected, record);
+    }
+}
+
+TEST(Avro, ASchemaCannotSwellARecordThatIsWritten) {
+    const std::map<std::string, std::string> types{
+        {"{}", record_with(R"({"name":"b","type":"string","default":")" + long_text + "\"}")},
+        {"0", R"({"type":"fixed","name":"F","size":100000,"logicalType":"decimal","precision":1})"}};
+    for (const auto& [item, type] : types) {
+        auto items = item;
+        for (int more = 0; more < 1000; ++more) items += ',' + item;
+        const auto outcome = outcome_of({.from = {FormatType::jsonl}, .to = {FormatType::avro}},
+                                        R"({"a":[)" + items +
+                                            "]}\n"
+                                            R"({"a":[]})",
+                                        SIZE_MAX, {{"avro.schema", array_of(type)}});
+        EXPECT_THAT(outcome.faults, ElementsAre(HasSubstr("over 64 MB")));
+        EXPECT_EQ(outcome.records.size(), 1);
+    }
+}
+
 TEST(Steps, MapCopiesConvertsAndKeepsWhatNoRuleNames) {
     const Map map{{{.field = "$.id", .from = {"$.A.ID"}},
                    {.field = "$.data.id", .from = {"$.missing", "$.A.ID"}, .type = Type::int32},

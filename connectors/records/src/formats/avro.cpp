@@ -35,7 +35,7 @@ public:
             case Shape::primitive: return read_primitive(part.primitive);
             case Shape::bytes: return bytes_node(take(number()), part);
             case Shape::fixed: return bytes_node(take(part.size), part);
-            case Shape::enumeration: return arena_.make(Kind::text, choose(part.symbols));
+            case Shape::enumeration: return arena_.make(Kind::text, added(choose(part.symbols)));
             case Shape::choice: return read_branch(part, depth);
             case Shape::array: return read_items(Kind::array, *part.parts.front(), depth + 1);
             case Shape::map: return read_items(Kind::object, *part.parts.front(), depth + 1);
@@ -44,12 +44,17 @@ public:
         auto& record = arena_.make(Kind::object);
         for (const auto& field : part.fields) {
             record.append(read(*field.type, depth + 1));
-            record.last->key = field.name;
+            record.last->key = added(field.name);
         }
         return record;
     }
 
 private:
+    std::string_view added(std::string_view text) {
+        growth_.add(text.size());
+        return text;
+    }
+
     std::int64_t number() {
         const auto taken = take_long(bytes_);
         if (!taken) throw_mismatch();
@@ -106,7 +111,7 @@ private:
     Node& bytes_node(std::string_view run, const Part& part) {
         if (part.logical != Schema::Logical::decimal) return arena_.make(Kind::bytes, run);
         if (run.size() > longest_decimal) throw_mismatch();
-        return arena_.make(Kind::number, arena_.keep(decimal_text(run, part.scale)));
+        return arena_.make(Kind::number, added(arena_.keep(decimal_text(run, part.scale))));
     }
 
     Node& read_branch(const Part& choice, std::size_t depth) {
@@ -132,6 +137,7 @@ private:
 
     std::string_view& bytes_;
     Arena& arena_;
+    Growth growth_;
 };
 
 void append_counted(std::string_view bytes, std::string& out) {

@@ -125,6 +125,7 @@ private:
             const auto* value = node.find(field.name);
             met += value != nullptr ? 1 : 0;
             const bool is_given = value != nullptr && (value->kind != Kind::cell || !value->text.empty());
+            growth_.add(field.name.size() + (is_given ? 0 : field.fallback_size));
             auto* fitted = fit(is_given || field.fallback == nullptr ? value : field.fallback, *field.type, strict);
             if (fitted == nullptr) {
                 record = within('.' + field.name);
@@ -168,6 +169,7 @@ private:
             const bool may = node.kind == Kind::number || node.kind == Kind::cell || (is_text && !strict);
             const auto fitted = may ? fit_decimal(core::trim(node.text), part.precision, part.scale) : std::nullopt;
             if (!fitted || (part.shape == Shape::fixed && decimal_bytes(*fitted).size() > part.size)) return nullptr;
+            growth_.add(std::max(fitted->size(), part.size));
             return &arena_.make(Kind::number, arena_.keep(*fitted));
         }
         if (part.shape == Shape::primitive) {
@@ -200,6 +202,7 @@ private:
     }
 
     Arena& arena_;
+    Growth growth_;
     std::size_t depth_ = 0;
     std::string_view fault_;
     const Part* wanted_ = nullptr;

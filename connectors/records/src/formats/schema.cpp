@@ -4,6 +4,7 @@
 #include "formats/json.hpp"
 
 #include <s2s/core/text.hpp>
+#include <s2s/core/units.hpp>
 #include <s2s/records/processor.hpp>
 
 namespace s2s::records {
@@ -146,9 +147,18 @@ void Schema::read_fields(const Node& node, const std::string& space, Part& recor
         const std::string name{member(*field, "name", Kind::text).text};
         const auto& type = read(member(*field, "type"), space);
         auto* fallback = field->find("default");
-        if (fallback != nullptr) read_bytes_default(*fallback, type, arena_);
-        record.fields.push_back({name, &type, fallback});
+        std::string as_json;
+        if (fallback != nullptr) {
+            read_bytes_default(*fallback, type, arena_);
+            write_json(*fallback, as_json);
+        }
+        record.fields.push_back({name, &type, fallback, as_json.size()});
     }
+}
+
+void Growth::throw_too_much() {
+    throw Error{ErrorCode::too_large, "its schema's names and defaults would add over " + core::format_size(most) +
+                                          " to it. Send it as several records."};
 }
 
 }  // namespace s2s::records

@@ -18,6 +18,7 @@ public:
         std::string name;
         const Part* type;
         const Node* fallback;
+        std::size_t fallback_size;  ///< As JSON.
     };
 
     struct Part {
@@ -52,6 +53,24 @@ private:
     const Part* root_ = nullptr;
     std::string text_;
     std::size_t digest_ = 0;
+};
+
+/// What a schema adds to one record: names, symbols, defaults and the digits of decimals. They come again with each
+/// value, so a few bytes could otherwise be written as gigabytes.
+class Growth {
+public:
+    /// Throws `too_large`.
+    void add(std::size_t bytes) {
+        bytes_ += bytes;
+        if (bytes_ > most) throw_too_much();
+    }
+
+private:
+    static constexpr std::size_t most = 64U << 20U;
+
+    [[noreturn]] static void throw_too_much();
+
+    std::size_t bytes_ = 0;
 };
 
 /// A new tree with the schema's fields, order and types, and each union's branch chosen. Throws `bad_record`.
