@@ -19,6 +19,7 @@ add_library(s2s_records STATIC
     src/formats/splitter.cpp
     src/formats/writer.cpp
     src/merger.cpp
+    src/mergers.cpp
     src/outgoing.cpp
     src/path.cpp
     src/processor.cpp

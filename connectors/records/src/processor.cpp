@@ -1,63 +1,28 @@
-#include "merger.hpp"
-#include "steps/runner.hpp"
+#include "mergers.hpp"
+#include "open_flow_file.hpp"
+#include "steps/chain.hpp"
 
 #include <s2s/core/pieces.hpp>
 
 #include <charconv>
-#include <list>
 
 namespace s2s::records {
 namespace {
 
 using stream::Delivery;
-using stream::Duration;
 
 /// What one turn reads or makes, so that routes share a thread fairly and output waits for room.
 constexpr std::size_t turn_size = 1U << 20U;
 constexpr std::size_t turn_records = 50'000;
-constexpr Duration recall_poll{200};
 
 bool is_fault_of_record(const Error& error) {
     const auto code = error.code();
     return code == ErrorCode::bad_record || code == ErrorCode::missing_value || code == ErrorCode::too_large;
 }
 
-Error located(const std::string& place, const Error& error) {
-    return {error.code(), place + ": " + error.what()};
-}
-
 bool is_tombstone(const FlowFileView& flow_file) {
     return flow_file.content.empty() && flow_file.attribute("kafka.tombstone") == "true";
 }
-
-/// A FlowFile that is being read, which may take many pieces.
-struct Open {
-    std::optional<std::string> schema_text{};
-    std::optional<std::string> schema_name{};
-    SchemaHints hints{};
-    std::unique_ptr<Splitter> splitter{};
-    std::uint64_t next_offset = 0;
-    std::uint64_t row = 0;
-    std::optional<stream::UnitId> base{};  ///< Only if its rows are tracked, and it can be told from others.
-
-    /// For one that goes on in pieces of its own: with no format, or once all the rest of it is rejected.
-    struct Onward {
-        Attributes attributes{};
-        std::optional<Error> fault{};
-        Otherwise verdict = Otherwise::pass;
-        std::uint64_t total = 0;
-        std::uint64_t offset = 0;
-    };
-    std::optional<Onward> onward{};
-};
-
-/// Partitions may share a lane, but not a merge: one that is recalled would take the other's records out of their
-/// order.
-struct Merging {
-    stream::Lane lane;
-    std::stop_token partition;
-    Merger merger;
-};
 
 class RecordProcessor final : public stream::Processor {
 public:
@@ -66,16 +31,13 @@ public:
           reading_{pipeline.from, Schemas{pipeline.from, setting_.registry}},
           writer_{pipeline, setting_},
           writes_as_it_is_{pipeline.to.type == FormatType::none && !pipeline.merge},
-          merge_{pipeline.merge},
+          mergers_{pipeline.merge, writer_, setting_.memory},
           sink_fields_{setting_.sink_fields.begin(), setting_.sink_fields.end()},
           rejects_{outgoing()} {
         check_format(pipeline.from);
         check_format(pipeline.to);
         check_conversion(pipeline);
-        for (const auto& step : pipeline.steps) {
-            steps_.emplace_back("step " + std::to_string(steps_.size() + 1) + " (" + std::string{name_of(step)} + ")",
-                                make_runner(step, setting_, has_fields(pipeline.from.type)));
-        }
+        steps_ = Chain{pipeline, setting_};
         for (const auto& path : setting_.sink_fields) sink_names_.push_back(std::string{stream::step_prefix} + path);
         record_.from_kafka = setting_.from_kafka;
     }
@@ -101,13 +63,7 @@ public:
 
     [[nodiscard]] bool is_busy() const override { return input_.has_value(); }
 
-    [[nodiscard]] std::optional<stream::Time> due() const override {
-        std::optional<stream::Time> soonest;
-        for (const auto& [lane, partition, merger] : mergers_) {
-            soonest = std::min({merger.due(), record_.now + recall_poll, soonest.value_or(stream::Time::max())});
-        }
-        return soonest;
-    }
+    [[nodiscard]] std::optional<stream::Time> due() const override { return mergers_.due(record_.now); }
 
 private:
     [[nodiscard]] Outgoing outgoing() const { return {reading_.format.type, setting_.memory, progress_}; }
@@ -172,9 +128,9 @@ private:
         return true;
     }
 
-    std::unique_ptr<Open> open(const FlowFileView& flow_file, const std::optional<core::Piece>& piece) {
-        auto opened = std::make_unique<Open>();
-        const bool tracks = setting_.has_ledger || (splits() && !input_->lane.strict && !merge_);
+    std::unique_ptr<OpenFlowFile> open(const FlowFileView& flow_file, const std::optional<core::Piece>& piece) {
+        auto opened = std::make_unique<OpenFlowFile>();
+        const bool tracks = setting_.has_ledger || (splits() && !input_->lane.strict && !mergers_.are_wanted());
         if (tracks && flow_file.attribute("uuid")) opened->base = stream::record_id(flow_file, piece);
         if (!splits() || is_tombstone(flow_file)) return opened;
         opened->schema_text = flow_file.attribute("avro.schema");
@@ -247,7 +203,7 @@ private:
         const auto piece = core::piece_of(*input_->records);
         const auto rest = open.splitter->rest();
         const auto line = open.splitter->line();
-        auto& onward = open.onward.emplace(Open::Onward{(*input_->records)[index_].attributes.to_owned()});
+        auto& onward = open.onward.emplace(OpenFlowFile::Onward{(*input_->records)[index_].attributes.to_owned()});
         onward.attributes.set(stream::row_attribute, std::to_string(open.row + 1));
         onward.fault = line > 0 ? located("from line " + std::to_string(line) + " on", error) : error;
         onward.total = rest.size() + (piece ? piece->total - open.next_offset : 0);
@@ -284,11 +240,11 @@ private:
     void judge_pieces() {
         const auto flow_file = (*input_->records)[index_];
         const auto piece = core::piece_of(*input_->records);
-        Open::Onward onward{.total = piece->total};
+        OpenFlowFile::Onward onward{.total = piece->total};
         try {
             if (!writes_as_it_is_) throw Error{ErrorCode::too_large, "it comes in pieces, and so cannot be one line."};
             begin_record(flow_file.content);
-            onward.verdict = run_steps();
+            onward.verdict = steps_.apply(record_);
             for (const auto& [name, value] : onward.verdict == Otherwise::pass ? record_.attributes : attributes_) {
                 onward.attributes.set(name, value);
             }
@@ -327,18 +283,6 @@ private:
         if (schema) record_.fields = &conform(*record_.fields, *schema, record_.arena);
     }
 
-    Otherwise run_steps() {
-        for (const auto& [name, step] : steps_) {
-            if (step->uses_fields && record_.fields == nullptr && !step->takes_tombstones) continue;
-            try {
-                if (const auto verdict = step->apply(record_); verdict != Otherwise::pass) return verdict;
-            } catch (const Error& error) {
-                throw located(name, error);
-            }
-        }
-        return Otherwise::pass;
-    }
-
     void process(std::string_view bytes) {
         const auto& open = *now_open_;
         const auto rows =
@@ -347,7 +291,7 @@ private:
         if (open.base && !setting_.has_ledger) origin.rows = rows;
         try {
             begin_record(bytes);
-            const auto verdict = run_steps();
+            const auto verdict = steps_.apply(record_);
             if (verdict == Otherwise::drop) {
                 ++turn_->dropped;
                 return;
@@ -374,7 +318,7 @@ private:
             }
         } else if (!goes_as_read) {
             const auto written = writer_.write(record_, origin.splitter, now_open_->hints);
-            if (merge_) return merger().add(origin, record_, written, *turn_);
+            if (mergers_.are_wanted()) return mergers_.of(*input_).add(origin, record_, written, *turn_);
             content = writer_.single(written);
             add_sink_fields();
         } else {
@@ -388,7 +332,7 @@ private:
         if (branch == branches_.end()) branch = branches_.emplace(verdict, outgoing()).first;
         branch->second.add(origin, record_.attributes, content);
         // A tombstone travels alone, and keeps its place among the merges.
-        if (merge_ && verdict == Otherwise::pass) seal();
+        if (mergers_.are_wanted() && verdict == Otherwise::pass) seal();
     }
 
     void add_sink_fields() {
@@ -420,48 +364,26 @@ private:
         if (rejects_.size() > 0) turn_->made.push_back(rejects_.seal(input_->lane));
     }
 
-    [[nodiscard]] std::stop_token partition() const {
-        return input_->lane.strict ? input_->ack.recall() : std::stop_token{};
-    }
-
-    Merger* find_merger() {
-        const auto found = std::ranges::find_if(mergers_, [this, wanted = partition()](const Merging& each) {
-            return each.partition == wanted && each.lane == input_->lane;
-        });
-        return found != mergers_.end() ? &found->merger : nullptr;
-    }
-
-    Merger& merger() {
-        if (auto* found = find_merger()) return *found;
-        return mergers_
-            .emplace_back(Merging{input_->lane, partition(), {*merge_, writer_, input_->lane, setting_.memory}})
-            .merger;
-    }
-
-    void flush_merger() {
-        if (auto* found = find_merger()) found->flush(*turn_);
-    }
+    void flush_merger() { mergers_.flush(*input_, *turn_); }
 
     void end_turn() {
         if (input_) seal();
         // Only once the input is done, or a flush would cut a merge at every turn.
         const bool flushes = std::exchange(turn_->flush, turn_->flush && !input_);
-        for (auto& each : mergers_) each.merger.flush_if_due(*turn_);
+        mergers_.flush_those_due(*turn_);
         turn_->flush = flushes;
-        std::erase_if(mergers_, [](const auto& each) { return each.merger.is_empty(); });
     }
 
     Setting setting_;
     Reading reading_;
     Writer writer_;
     bool writes_as_it_is_;
-    std::optional<Merge> merge_;
-    std::vector<std::pair<std::string, std::unique_ptr<Runner>>> steps_;
+    Mergers mergers_;
+    Chain steps_;
     std::vector<Path> sink_fields_;
     std::vector<std::string> sink_names_;
     std::shared_ptr<Progress> progress_ = std::make_shared<Progress>();
-    std::map<stream::Lane, std::unique_ptr<Open>> open_;
-    std::list<Merging> mergers_;
+    std::map<stream::Lane, std::unique_ptr<OpenFlowFile>> open_;
     std::map<Otherwise, Outgoing> branches_;
     Outgoing rejects_;
 
@@ -473,7 +395,7 @@ private:
     // Of its FlowFile or piece in hand.
     bool is_fed_ = false;
     std::uint64_t serial_ = 0;
-    Open* now_open_ = nullptr;
+    OpenFlowFile* now_open_ = nullptr;
     std::vector<AttributeView> attributes_;
     Progress::Runs done_;
     std::uint64_t first_unsent_ = 0;

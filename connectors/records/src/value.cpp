@@ -131,6 +131,10 @@ void refuse(const std::string& why) {
     throw Error{ErrorCode::bad_config, why};
 }
 
+Error located(const std::string& place, const Error& error) {
+    return {error.code(), place + ": " + error.what()};
+}
+
 Node* as_type(const Node& node, Type type, bool strict, Arena& arena) {
     const auto wanted = kind_of(type);
     if (node.is_container() || wanted >= Kind::array) return node.kind == wanted ? &arena.copy(node) : nullptr;

@@ -97,6 +97,9 @@ private:
 [[noreturn]] void throw_bad_record(const std::string& why);
 [[noreturn]] void refuse(const std::string& why);
 
+/// The same error, told with its step or its line.
+Error located(const std::string& place, const Error& error);
+
 /// A new node with that value as the type, or null if it is none. Unless `strict`, text may be read as a number or a
 /// boolean, and those as text. A cell always may.
 Node* as_type(const Node& node, Type type, bool strict, Arena& arena);
