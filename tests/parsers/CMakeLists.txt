@@ -1,6 +1,6 @@
 find_package(rapidcheck REQUIRED)
 
-add_library(parsers STATIC EXCLUDE_FROM_ALL stored.cpp trips.cpp typed.cpp wire.cpp)
+add_library(parsers STATIC EXCLUDE_FROM_ALL steps.cpp stored.cpp trips.cpp typed.cpp wire.cpp)
 target_include_directories(parsers PUBLIC ${PROJECT_SOURCE_DIR}/connectors ${PROJECT_SOURCE_DIR}/s2s/src ..)
 target_link_libraries(parsers PUBLIC s2s_bridge_config s2s_commands)
 

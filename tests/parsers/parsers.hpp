@@ -25,15 +25,23 @@ std::vector<Parser> wire_parsers();
 std::vector<Parser> stored_parsers();
 /// What people type and save.
 std::vector<Parser> typed_parsers();
+/// What record steps read.
+std::vector<Parser> step_parsers();
 
 inline std::vector<Parser> all_parsers() {
     auto all = wire_parsers();
-    for (const auto& more : {stored_parsers(), typed_parsers()}) all.insert(all.end(), more.begin(), more.end());
+    for (const auto& more : {stored_parsers(), typed_parsers(), step_parsers()})
+        all.insert(all.end(), more.begin(), more.end());
     return all;
 }
 
 inline void require(bool holds, const char* promise) {
     if (!holds) throw std::logic_error{promise};
+}
+
+inline void require_showable(std::string_view message) {
+    require(message.find_first_of("\r\n\x1b") == std::string_view::npos,
+            "a message has no control characters from the input");
 }
 
 /// Nothing, if `parse` refuses its input as a parser may.
@@ -42,8 +50,7 @@ auto unless_refused(Parse parse) -> std::optional<decltype(parse())> {
     try {
         return parse();
     } catch (const Error& error) {
-        require(std::string_view{error.what()}.find_first_of("\r\n\x1b") == std::string_view::npos,
-                "a message has no control characters from the input");
+        require_showable(error.what());
         return std::nullopt;
     }
 }

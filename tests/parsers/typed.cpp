@@ -4,7 +4,6 @@
 
 #include "config/load.hpp"
 #include "parsers.hpp"
-#include "records/outcome.hpp"
 #include "server/identities.hpp"
 #include "server/uuid.hpp"
 #include "settings/address.hpp"
@@ -82,30 +81,6 @@ bool check_records(std::string_view bytes) {
     return good;
 }
 
-bool check_formats(std::string_view bytes) {
-    using enum records::FormatType;
-    bool good = false;
-    for (const auto format : {csv, json, jsonl, avro}) {
-        const records::Pipeline pipeline{.from = {format}, .to = {jsonl}};
-        const auto whole = outcome_of(pipeline, bytes);
-        require(whole.acknowledged, "a FlowFile ends as records or as dead letters");
-        require(outcome_of(pipeline, bytes, bytes.size() / 3 + 1).records == whole.records,
-                "it is no matter where a FlowFile is cut");
-        good = good || (whole.faults.empty() && !whole.records.empty());
-    }
-    return good;
-}
-
-std::vector<std::string> format_samples() {
-    const std::vector<AttributeView> schema{{"avro.schema", R"({"type": "record", "name": "R", "fields": [
-    {"name": "a", "type": {"type": "map", "values": ["null", "long", "string"]}}]})"}};
-    const std::string array = R"([{"a": {"x": 1, "y": "\u00e9", "z": null}}, {"a": {}}])";
-    const records::Pipeline to_avro{
-        .from = {records::FormatType::json}, .to = {records::FormatType::avro}, .merge = records::Merge{}};
-    return {"a;b\r\n1;\"x\n\"\"y\"\r\n", array, "{\"a\": [1.5e3, true]}\n{}\n",
-            outcome_of(to_avro, array, SIZE_MAX, schema).records.at(0)};
-}
-
 std::vector<std::string> record_samples() {
     std::vector<std::string> samples;
     for (const auto& framing : cli::framings()) {
@@ -141,7 +116,6 @@ std::vector<Parser> typed_parsers() {
          {"1.5 GiB", "1h30m", "30 secs", "yes", "https://a:8443/p/nifi/#/x, [::1]:80", "http://u:p@proxy:3128", "*.a:1",
           R"(CN=till-*, OU="a,b", O=\C3\A9)", "t.${region}.${'a:b':-none}$${", "01234567-89ab-cdef-0123-456789abcdef"}},
         {"config", check_config, {client_config, server_config}},
-        {"formats", check_formats, format_samples()},
         {"records", check_records, record_samples()},
     };
 }
