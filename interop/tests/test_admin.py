@@ -95,12 +95,18 @@ def test_each_route_has_its_state_and_cause(nifi, kafka, start_bridge, programs)
         "queue_full": {"from": {"topic": backlog}, "to": {"port": full.input.name}, "batch": {"count": 1}},
         "refused": {"from": {"topic": topic}, "to": {"port": MARKUP}},
         "nifi_down": {"from": {"port": "p", "nifi": "gone"}, "to": {"topic": topic}},
+        "kafka_down": {
+            "from": {"topic": topic, "kafka": "gone"},
+            "steps": [{"filter": {"${kind}": "sale"}, "else": {"topic": backlog}}],
+            "to": {"port": unused.input.name},
+        },
         "held": out_of(held, key="${absent}"),
         "idle": out_of(quiet) | {"silent_after": "2s"},
         "paused": out_of(unused) | {"paused": True},
     }
     config = config_of(nifi, kafka, routes, log={"format": "json"})
     config["nifi"] = [config["nifi"], {"name": "gone", "url": f"http://localhost:{free_port()}"}]
+    config["kafka"] = [config["kafka"], {"name": "gone", "brokers": f"localhost:{free_port()}"}]
     bridge = start_bridge(config)
 
     for state in routes:

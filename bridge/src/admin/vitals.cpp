@@ -33,6 +33,13 @@ State state_for(const stream::Trouble& trouble, const Route& route) {
     return route.listen ? State::queue_full : State::nifi_down;
 }
 
+/// The topics for `else` and for dead letters count as the route's sink, though its data goes to a port.
+bool may_be_of_a_side_topic(const stream::Trouble& trouble, const Route& route) {
+    const bool has_side_topic = !route.else_topics.empty() || !route.dead_letter.topic.empty();
+    return reads_kafka(route) && has_side_topic &&
+           state_for({trouble.error, trouble.held, stream::End::source}, route) == State::kafka_down;
+}
+
 std::string port_end(const Route& route) {
     return route.listen ? "listen " + core::printable(route.listen->name) : "port " + core::printable(route.port);
 }
@@ -72,7 +79,11 @@ std::string words_for(Flag flag, const Route& route) {
 void Vitals::update(const Route& route, const std::optional<Error>& kafka_fault, stream::Time now) {
     const bool was_by_lookout = std::exchange(by_lookout_, false);
     if (route.paused) return enter(State::paused, std::nullopt, now);
-    if (const auto& trouble = meter_->trouble) return enter(state_for(*trouble, route), trouble->error, now);
+    if (const auto& trouble = meter_->trouble) {
+        const bool is_kafkas = kafka_fault && may_be_of_a_side_topic(*trouble, route);
+        if (is_kafkas) return enter(State::kafka_down, kafka_fault, now);
+        return enter(state_for(*trouble, route), trouble->error, now);
+    }
     // The lookout's news can be older than the route's own.
     const bool moves = done_by(*meter_) > sampled_ || (pulse_.quiet_for() == stream::Duration{} && sampled_ > 0);
     if (kafka_fault && !moves) {
