@@ -157,6 +157,26 @@ TEST(Steps, EncryptedFieldsComeBackWithTheirType) {
     EXPECT_THAT(outcome_of(on_json({decrypt}), sealed).records, ElementsAre(record));
 }
 
+TEST(Steps, NamesThatAreNotUtf8AreRefused) {
+    const std::vector<Step> steps{Set{{{"$.\xE9", "x"}}}, Map{{{.field = "$['\xE9']", .from = {"$.a"}}}},
+                                  Encrypt{{"$.a"}, "\xE9", {{"\xE9", keys.at("old")}}}};
+    for (const auto& step : steps) {
+        EXPECT_THAT([&] { outcome_of(on_json({step}), R"({"a":1})"); },
+                    testing::ThrowsMessage<Error>(HasSubstr("is not UTF-8")));
+    }
+}
+
+TEST(Steps, NoValueThatIsNotUtf8GetsIntoAField) {
+    const std::vector<Step> steps{Set{{{"$.x", "${latin}"}}}, Map{{{.field = "$.x", .from = {"${latin}"}}}},
+                                  Map{{{.field = "$.x", .from = {"${$.b:-\xE9}"}}}},
+                                  Map{{{.field = "$.x", .from = {"$.b"}, .fallback = "\xE9"}}}};
+    for (const auto& step : steps) {
+        const auto outcome = outcome_of(on_json({step}), R"({"a":1})", SIZE_MAX, {{"latin", "\xE9"}});
+        EXPECT_THAT(outcome.faults, ElementsAre(HasSubstr("$.x would not be UTF-8")));
+        EXPECT_THAT(outcome.records, IsEmpty());
+    }
+}
+
 TEST(Stored, AnEncryptedValueOfVersion1OpensUnlessAltered) {
     std::string record = R"({"a":"s2s1:old:AAECAwQFBgcICQoLol6J+1bA/uGozv3rj92COg/LJ6Wo"})";
     EXPECT_THAT(outcome_of(on_json({decrypt}), record).records, ElementsAre(R"({"a":12.50})"));

@@ -59,6 +59,7 @@ void erase_namesakes(Node& parent, const Node& child) {
 }  // namespace
 
 Path::Path(std::string_view text) : shown_{core::printable(text)} {
+    if (!core::is_utf8(text)) refuse("the path " + core::in_quotes(text) + " is not UTF-8. Encode it as that.");
     auto rest = text.substr(text.starts_with('$') ? 1 : text.size());
     do {
         auto part = take_part(rest);
@@ -95,6 +96,12 @@ void Path::set(Node& root, Node& value, Arena& arena) const {
     value.key = parent->key;
     value.next = parent->next;
     *parent = value;
+}
+
+void Path::require_utf8(const Node& value) const {
+    if (!value.is_container() && value.kind != Kind::bytes && !core::is_utf8(value.text)) {
+        throw_bad_record(shown_ + " would not be UTF-8.");
+    }
 }
 
 bool Path::erase(Node& root) const {

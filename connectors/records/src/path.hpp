@@ -22,6 +22,9 @@ public:
     /// Makes the objects on the way. Throws `bad_record` if something else stands there.
     void set(Node& root, Node& value, Arena& arena) const;
 
+    /// For a value from outside the record, which no reader has checked. Throws `bad_record`.
+    void require_utf8(const Node& value) const;
+
     /// Gives whether it was there.
     bool erase(Node& root) const;
 

@@ -111,9 +111,7 @@ Slot::Slot(const Target& target) {
 
 void Slot::set(Record& record, const Node& value) const {
     if (!field_) return record.set_attribute(attribute_, text_of(value, record.arena));
-    if (!value.is_container() && value.kind != Kind::bytes && !core::is_utf8(value.text)) {
-        throw_bad_record(field_->shown() + " would not be UTF-8.");
-    }
+    field_->require_utf8(value);
     field_->set(*record.fields, record.arena.copy(value), record.arena);
     record.fields_changed = true;
 }

@@ -27,6 +27,7 @@ public:
     Key(const std::string& id, const std::string& encoded) : label_{std::string{prefix} + id + ':'} {
         auto key = core::from_base64(core::trim(encoded)).value_or("");
         if (id.empty() || id.find(':') != std::string::npos) refuse("a key's id cannot be empty or have a colon.");
+        if (!core::is_utf8(id)) refuse("the key id " + core::in_quotes(id) + " is not UTF-8. Encode it as that.");
         if (key.size() != 16 && key.size() != 24 && key.size() != 32) {
             refuse("the key " + core::in_quotes(id) +
                    " is not 16, 24 or 32 bytes in base64. Make one with: openssl rand -base64 32");

@@ -4,6 +4,8 @@
 #include <s2s/records/processor.hpp>
 #include <s2s/stream/template.hpp>
 
+#include <algorithm>
+
 namespace s2s::records {
 namespace {
 
@@ -35,6 +37,10 @@ bool drop_taken(Node& node) {
     return node.first != nullptr;
 }
 
+bool only_copies_a_field(const Text& source) {
+    return Expression{source}.single_field() != nullptr && !template_of(source).references().front().fallback;
+}
+
 class MapRunner final : public Runner {
 public:
     explicit MapRunner(const Map& step) {
@@ -42,8 +48,9 @@ public:
         if (step.rules.empty()) refuse("has no rule. Add one, as in $.id: $.ACCOUNT.ID.");
         Arena arena{1024};
         for (const auto& given : step.rules) {
-            const auto& rule =
-                rules_.emplace_back(Rule{given, Path{given.field}, {given.from.begin(), given.from.end()}});
+            const bool only_copies = !given.fallback && std::ranges::all_of(given.from, only_copies_a_field);
+            const auto& rule = rules_.emplace_back(
+                Rule{given, Path{given.field}, {given.from.begin(), given.from.end()}, only_copies});
             for (const auto& source : given.from) {
                 for (const auto& reference : template_of(source).references()) {
                     if (!reference.field.empty()) named_.emplace_back(reference.field);
@@ -84,6 +91,7 @@ private:
         Map::Rule given;
         Path field;
         std::vector<Expression> from;
+        bool only_copies;
     };
 
     static Node* value_for(const Rule& rule, Record& record) {
@@ -102,6 +110,7 @@ private:
             throw Error{ErrorCode::missing_value, rule.from.front().shown() + " is missing, and " + rule.field.shown() +
                                                       " needs it. Give the rule a default, or optional: true."};
         }
+        if (!rule.only_copies) rule.field.require_utf8(*value);
         if (given.trim && value->kind != Kind::bytes) value->text = core::trim(value->text);
         if (given.type) value = as_type(*value, *given.type, false, arena);
         if (value == nullptr)
