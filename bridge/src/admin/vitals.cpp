@@ -14,7 +14,8 @@ std::uint64_t done_by(const stream::Meter& meter) {
     return meter.delivered + meter.dead_letters + meter.filtered;
 }
 
-State state_for(const stream::Trouble& trouble, const Route& route) {
+/// Nothing, if the cause says only that one of the ends is down.
+std::optional<State> state_by_cause(const stream::Trouble& trouble) {
     if (trouble.held) return State::held;
     switch (trouble.error.code()) {
         case ErrorCode::port_stopped: return State::port_stopped;
@@ -25,9 +26,13 @@ State state_for(const stream::Trouble& trouble, const Route& route) {
         case ErrorCode::protocol_error:
         case ErrorCode::checksum_mismatch:
         case ErrorCode::server_error:
-        case ErrorCode::cancelled: break;
+        case ErrorCode::cancelled: return std::nullopt;
         default: return State::refused;
     }
+}
+
+State state_for(const stream::Trouble& trouble, const Route& route) {
+    if (const auto state = state_by_cause(trouble)) return *state;
     if ((trouble.end == stream::End::source) == reads_kafka(route)) return State::kafka_down;
     // A port of our own is silent only when no client takes its data.
     return route.listen ? State::queue_full : State::nifi_down;
@@ -36,8 +41,7 @@ State state_for(const stream::Trouble& trouble, const Route& route) {
 /// The topics for `else` and for dead letters count as the route's sink, though its data goes to a port.
 bool may_be_of_a_side_topic(const stream::Trouble& trouble, const Route& route) {
     const bool has_side_topic = !route.else_topics.empty() || !route.dead_letter.topic.empty();
-    return reads_kafka(route) && has_side_topic &&
-           state_for({trouble.error, trouble.held, stream::End::source}, route) == State::kafka_down;
+    return reads_kafka(route) && has_side_topic && !state_by_cause(trouble);
 }
 
 std::string port_end(const Route& route) {
