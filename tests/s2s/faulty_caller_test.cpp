@@ -107,9 +107,9 @@ protected:
 
     [[nodiscard]] std::string ask(const std::string& bytes) const { return Call{http, bytes}.hang_up(); }
 
-    [[nodiscard]] std::string ask_until_let_in(const std::string& bytes) const {
+    [[nodiscard]] std::string ask_until_let_in(const std::string& bytes, in_addr_t from = INADDR_LOOPBACK) const {
         std::string reply;
-        EXPECT_TRUE(eventually([&] { return !is_turned_away(reply = ask(bytes)); }));
+        EXPECT_TRUE(eventually([&] { return !is_turned_away(reply = Call(http, bytes, from).hang_up()); }));
         return reply;
     }
 
@@ -267,9 +267,9 @@ TEST_F(FaultyCaller, OneWhoHoldsTheMemoryAndStallsLosesIt) {
 TEST_F(FaultyCaller, OneWhoEndsNoTransactionLeavesRoomForOthers) {
     serve({.limits = {.connections = 10}});
     const auto push = [&] { return request("POST", new_transaction() + "/flow-files", packet); };
-    for (int held = 0; held < 9; ++held) EXPECT_THAT(ask(push()), StartsWith("HTTP/1.1 202"));
-    EXPECT_THAT(ask(push()), StartsWith("HTTP/1.1 503"));
-    EXPECT_THAT(Call(http, push(), INADDR_LOOPBACK + 1).hang_up(), StartsWith("HTTP/1.1 202"));
+    for (int held = 0; held < 9; ++held) EXPECT_THAT(ask_until_let_in(push()), StartsWith("HTTP/1.1 202"));
+    EXPECT_THAT(ask_until_let_in(push()), StartsWith("HTTP/1.1 503"));
+    EXPECT_THAT(ask_until_let_in(push(), INADDR_LOOPBACK + 1), StartsWith("HTTP/1.1 202"));
 }
 
 TEST_F(FaultyCaller, ConnectionsAndHeldTransactionsPastTheLimitAreToldFull) {
