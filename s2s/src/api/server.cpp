@@ -96,12 +96,15 @@ std::string Server::add_input_port(const ServerPort& port, Function<void(PushedB
                             [handler = std::move(handler)](core::Arrival arrival) {
                                 handler(PushedBatch{std::make_unique<core::Arrival>(std::move(arrival))});
                             });
+    // So that a call which is made after this one finds the port.
+    state_->thread->catch_up();
     const std::scoped_lock lock{state_->mutex};
     return (state_->inlets[port.name] = std::move(inlet))->id();
 }
 
 std::string Server::add_output_port(const ServerPort& port) {
     auto outlet = state_->host->outlet(port);
+    state_->thread->catch_up();
     const std::scoped_lock lock{state_->mutex};
     return (state_->outlets[port.name] = std::move(outlet))->id();
 }
