@@ -31,9 +31,13 @@ std::optional<State> state_by_cause(const stream::Trouble& trouble) {
     }
 }
 
+bool is_at_kafkas_end(const stream::Trouble& trouble, const Route& route) {
+    return (trouble.end == stream::End::source) == reads_kafka(route);
+}
+
 State state_for(const stream::Trouble& trouble, const Route& route) {
     if (const auto state = state_by_cause(trouble)) return *state;
-    if ((trouble.end == stream::End::source) == reads_kafka(route)) return State::kafka_down;
+    if (is_at_kafkas_end(trouble, route)) return State::kafka_down;
     // A port of our own is silent only when no client takes its data.
     return route.listen ? State::queue_full : State::nifi_down;
 }
@@ -81,10 +85,12 @@ std::string words_for(Flag flag, const Route& route) {
 }  // namespace
 
 void Vitals::update(const Route& route, const std::optional<Error>& kafka_fault, stream::Time now) {
-    const bool was_by_lookout = std::exchange(by_lookout_, false);
+    const bool was_told = std::exchange(told_by_lookout_, false);
+    if (!kafka_fault) met_kafka_fault_ = false;
     if (route.paused) return enter(State::paused, std::nullopt, now);
     if (const auto& trouble = meter_->trouble) {
         const bool is_kafkas = kafka_fault && may_be_of_a_side_topic(*trouble, route);
+        if (is_kafkas || is_at_kafkas_end(*trouble, route)) met_kafka_fault_ = true;
         if (is_kafkas) return enter(State::kafka_down, kafka_fault, now);
         return enter(state_for(*trouble, route), trouble->error, now);
     }
@@ -92,12 +98,12 @@ void Vitals::update(const Route& route, const std::optional<Error>& kafka_fault,
     const bool moves = done_by(*meter_) > sampled_ || (pulse_.quiet_for() == stream::Duration{} && sampled_ > 0);
     if (kafka_fault && !moves) {
         // The route itself logs only what it runs into.
-        if (!was_by_lookout) log_(LogLevel::warning, describe(stream::Trouble{*kafka_fault}));
-        by_lookout_ = true;
+        told_by_lookout_ = !met_kafka_fault_;
+        if (told_by_lookout_ && !was_told) log_(LogLevel::warning, describe(stream::Trouble{*kafka_fault}));
         const auto kafka_end = reads_kafka(route) ? stream::End::source : stream::End::sink;
         return enter(state_for({*kafka_fault, false, kafka_end}, route), kafka_fault, now);
     }
-    if (was_by_lookout) log_(LogLevel::info, stream::describe(std::nullopt));
+    if (was_told && meter_->has_run) log_(LogLevel::info, stream::describe(std::nullopt));
     enter(state_when_well(), std::nullopt, now);
 }
 

@@ -30,7 +30,8 @@ private:
     Pulse pulse_;
     std::uint64_t sampled_ = 0;
     State state_ = State::starting;
-    bool by_lookout_ = false;  ///< The state rests on the lookout's word alone.
+    bool told_by_lookout_ = false;  ///< The log's last word on the route is the lookout's.
+    bool met_kafka_fault_ = false;  ///< The route has itself told of the fault that the lookout sees.
     stream::Time since_;
     std::optional<Error> cause_;
     std::optional<Error> last_error_;
