@@ -42,7 +42,7 @@ add_library(s2s_bridge_doctor STATIC
     src/doctor/kafka_topics.cpp
     src/doctor/server_checks.cpp
 )
-target_link_libraries(s2s_bridge_doctor PUBLIC s2s_bridge_config PRIVATE OpenSSL::Crypto ${CMAKE_DL_LIBS})
+target_link_libraries(s2s_bridge_doctor PUBLIC s2s_bridge_config PRIVATE Boost::json OpenSSL::Crypto ${CMAKE_DL_LIBS})
 
 add_subdirectory(src/admin)
 add_subdirectory(src/letters)

@@ -17,7 +17,7 @@ from confluent_kafka.admin import (
     ResourceType,
 )
 
-from harness import KafkaServer, Record, free_port, wait_until
+from harness import KafkaServer, Record, Relay, free_port, wait_until
 from harness.programs import current_librdkafka_env, write_config
 
 pytestmark = pytest.mark.launched_servers
@@ -142,6 +142,12 @@ def test_addresses(doctor, broker):
     one_of_two = doctor(f"{closed},{broker.brokers}")
     assert one_of_two.status == 0
     assert one_of_two.has("warn", f"{closed} takes no connection")
+
+
+def test_a_distant_broker_that_advertises_a_wrong_address_is_not_called_silent(doctor, broker):
+    with Relay(int(broker.at["ASTRAY"].rpartition(":")[2]), delay=0.2) as distant:
+        answer = doctor(f"127.0.0.1:{distant.port}")
+    assert answer.only_fault_is("kafka.invalid does not resolve", "advertised.listeners")
 
 
 @pytest.mark.parametrize("librdkafka", ["current"])

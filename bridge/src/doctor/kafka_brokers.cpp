@@ -81,7 +81,7 @@ std::unique_ptr<KafkaClient> check_broker(kafka::ClusterOptions cluster, const s
                                           const std::string& fix, Findings& findings) {
     if (!check_address(address, fix, findings)) return nullptr;
     cluster.brokers = address;
-    auto client = std::make_unique<KafkaClient>(std::move(cluster));
+    auto client = KafkaClient::scout(std::move(cluster));
     const auto broker = core::printable(address);
     if (const auto failure = client->connect()) {
         explain(*client, *failure, broker, findings);
@@ -98,11 +98,6 @@ std::unique_ptr<KafkaClient> check_broker(kafka::ClusterOptions cluster, const s
     }
     findings.ok("broker", broker + " answers as Kafka.");
     return client;
-}
-
-std::string address_of(const rd_kafka_metadata_broker_t& broker) {
-    const std::string host = broker.host;
-    return (host.find(':') == std::string::npos ? host : "[" + host + "]") + ":" + std::to_string(broker.port);
 }
 
 }  // namespace
@@ -123,18 +118,20 @@ std::unique_ptr<KafkaClient> check_brokers(const kafka::ClusterOptions& cluster,
     }
     if (!client) return nullptr;
 
-    const auto advertised = client->advertised();
+    const auto reachable = client->cluster();
+    auto advertised = client->advertised();
+    client.reset();
     if (advertised.size() > max_brokers) {
         findings.warn("broker", "Only the first " + std::to_string(max_brokers) + " brokers are checked.");
+        advertised.resize(max_brokers);
     }
     bool any_sound = false;
-    for (const auto& broker : advertised.first(std::min(advertised.size(), max_brokers))) {
-        const auto address = address_of(broker);
-        const auto fix = "Broker " + std::to_string(broker.id) +
+    for (const auto& [id, address] : advertised) {
+        const auto fix = "Broker " + std::to_string(id) +
                          " advertises this address: its advertised.listeners must give one that works from here.";
         if (sound.contains(address) || check_broker(cluster, address, fix, findings)) any_sound = true;
     }
-    return any_sound ? std::move(client) : nullptr;
+    return any_sound ? std::make_unique<KafkaClient>(reachable) : nullptr;
 }
 
 }  // namespace s2s::bridge

@@ -3,6 +3,9 @@
 #include <s2s/core/text.hpp>
 #include <s2s/error.hpp>
 
+#include <boost/json.hpp>
+
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <tuple>
@@ -11,6 +14,7 @@ namespace s2s::bridge {
 namespace {
 
 constexpr int patience_ms = static_cast<int>(KafkaClient::patience.count());
+constexpr int report_ms = 50;
 
 [[noreturn]] void throw_silence(rd_kafka_resp_err_t code) {
     throw Error{ErrorCode::timeout, std::string{"Kafka stopped answering ("} + rd_kafka_err2str(code) +
@@ -22,6 +26,12 @@ bool is_passing(rd_kafka_resp_err_t code, std::string_view text) {
     return code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN || code == RD_KAFKA_RESP_ERR__RESOLVE ||
            text.find("onnect to ipv") != std::string_view::npos ||
            text.find("Failed to connect to broker") != std::string_view::npos;
+}
+
+/// librdkafka puts no brackets around an IPv6 address.
+std::string address_of(std::string node_name) {
+    const auto port = node_name.rfind(':');
+    return node_name.find(':') == port ? node_name : "[" + node_name.insert(port, "]");
 }
 
 }  // namespace
@@ -44,8 +54,7 @@ KafkaClient::KafkaClient(kafka::ClusterOptions cluster, kafka::Properties fixed)
         if (!self.failure_ && !is_passing(code, text)) self.failure_ = {code, text, self.certificate_error_};
     });
     rd_kafka_conf_set_stats_cb(conf.get(), [](rd_kafka_t*, char* json, std::size_t size, void* opaque) {
-        const bool assigned = std::string_view{json, size}.find(R"("idemp_state": "Assigned")") != std::string::npos;
-        static_cast<KafkaClient*>(opaque)->has_producer_id_ = assigned;
+        static_cast<KafkaClient*>(opaque)->read_report({json, size});
         return 0;
     });
     // librdkafka words every refused certificate alike. This notes OpenSSL's verdict, and leaves it as it is.
@@ -65,25 +74,48 @@ KafkaClient::KafkaClient(kafka::ClusterOptions cluster, kafka::Properties fixed)
     rd_kafka_set_log_queue(handle_.get(), nullptr);
 }
 
+std::unique_ptr<KafkaClient> KafkaClient::scout(kafka::ClusterOptions cluster, kafka::Properties fixed) {
+    fixed.emplace_back("statistics.interval.ms", std::to_string(report_ms));
+    return std::make_unique<KafkaClient>(std::move(cluster), std::move(fixed));
+}
+
+void KafkaClient::read_report(std::string_view json) {
+    ++reports_;
+    has_producer_id_ = json.find(R"("idemp_state": "Assigned")") != std::string_view::npos;
+    boost::json::error_code error;
+    const auto report = boost::json::parse(json, error);
+    // librdkafka does not escape the names in it.
+    if (error || !advertised_.empty()) return;
+    for (const auto& entry : report.at("brokers").as_object()) {
+        const auto& broker = entry.value();
+        const auto id = broker.at("nodeid").as_int64();
+        if (id >= 0) advertised_.push_back({id, address_of(std::string{broker.at("nodename").as_string()})});
+    }
+    std::ranges::sort(advertised_, {}, &Broker::id);
+}
+
 std::string KafkaClient::property(const char* name) const {
     return kafka::property_of(*rd_kafka_conf(handle_.get()), name);
 }
 
 std::optional<KafkaClient::Failure> KafkaClient::connect() {
-    // The call sits out its whole wait after a refusal, so the waits start short. They add up to about `patience`.
-    for (int wait_ms = patience_ms / 64; wait_ms <= patience_ms / 2; wait_ms *= 2) {
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    std::optional<int> reports_at_failure;
+    while (advertised_.empty()) {
+        if (std::chrono::steady_clock::now() > deadline) {
+            return failure_.value_or(Failure{RD_KAFKA_RESP_ERR__TIMED_OUT, "no answer"});
+        }
+        // Only the next report shows whether a failure came from here, or from a broker that this one advertised.
+        if (failure_ && !reports_at_failure) reports_at_failure = reports_;
+        if (reports_at_failure && reports_ > *reports_at_failure) return failure_;
+        // This only makes it dial. The answer may never come: a current librdkafka first asks for itself, and then
+        // leaves the given broker for the advertised ones, which may not work from here.
         const rd_kafka_metadata_t* answer = nullptr;
-        const auto code = rd_kafka_metadata(handle_.get(), 0, nullptr, &answer, wait_ms);
-        first_answer_.reset(answer);
-        if (code == RD_KAFKA_RESP_ERR_NO_ERROR) return std::nullopt;
-        rd_kafka_poll(handle_.get(), 0);
-        if (failure_) return failure_;
+        if (!failure_) rd_kafka_metadata(handle_.get(), 0, nullptr, &answer, 0);
+        const Metadata unread{answer};
+        rd_kafka_poll(handle_.get(), report_ms);
     }
-    return Failure{RD_KAFKA_RESP_ERR__TIMED_OUT, "no answer"};
-}
-
-std::span<const rd_kafka_metadata_broker_t> KafkaClient::advertised() const noexcept {
-    return {first_answer_->brokers, static_cast<std::size_t>(first_answer_->broker_cnt)};
+    return std::nullopt;
 }
 
 rd_kafka_resp_err_t KafkaClient::await_producer_id() {
@@ -91,7 +123,7 @@ rd_kafka_resp_err_t KafkaClient::await_producer_id() {
     while (!has_producer_id_) {
         if (const auto code = rd_kafka_fatal_error(handle_.get(), nullptr, 0)) return code;
         if (std::chrono::steady_clock::now() > deadline) return RD_KAFKA_RESP_ERR__TIMED_OUT;
-        rd_kafka_poll(handle_.get(), 50);
+        rd_kafka_poll(handle_.get(), report_ms);
     }
     return RD_KAFKA_RESP_ERR_NO_ERROR;
 }

@@ -11,8 +11,8 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
+#include <vector>
 
 namespace s2s::bridge {
 
@@ -29,22 +29,30 @@ public:
         int certificate_error = 0;  ///< OpenSSL's X509_V_ERR for the broker's certificate.
     };
 
+    struct Broker {
+        std::int64_t id;
+        std::string address;
+    };
+
     using Metadata = Owned<const rd_kafka_metadata_t, rd_kafka_metadata_destroy>;
     using Answer = Owned<rd_kafka_event_t, rd_kafka_event_destroy>;
     using Request = std::function<void(rd_kafka_t*, rd_kafka_AdminOptions_t*, rd_kafka_queue_t*)>;
 
     explicit KafkaClient(kafka::ClusterOptions cluster, kafka::Properties fixed = {});
 
+    /// A client that reports on itself. Unread reports pile up, so it serves for one question.
+    static std::unique_ptr<KafkaClient> scout(kafka::ClusterOptions cluster, kafka::Properties fixed = {});
+
     [[nodiscard]] const kafka::ClusterOptions& cluster() const noexcept { return cluster_; }
     [[nodiscard]] std::string property(const char* name) const;
 
-    /// Waits for the first answer from a broker. Gives the first failure that came in its place, if any.
+    /// For a scout: waits for a broker's first answer. Gives the first failure that came in its place, if any.
     std::optional<Failure> connect();
 
-    /// After `connect`. Asking again might fail, as librdkafka then turns to these, which may not work from here.
-    [[nodiscard]] std::span<const rd_kafka_metadata_broker_t> advertised() const noexcept;
+    /// After `connect`.
+    [[nodiscard]] const std::vector<Broker>& advertised() const noexcept { return advertised_; }
 
-    /// For an idempotent client: waits for its producer id. Gives why it got none.
+    /// For an idempotent scout: waits for its producer id. Gives why it got none.
     rd_kafka_resp_err_t await_producer_id();
 
     /// Of one topic, or else of all that this user may see.
@@ -57,9 +65,12 @@ public:
     Answer ask(const Request& request);
 
 private:
+    void read_report(std::string_view json);
+
     kafka::ClusterOptions cluster_;
     std::optional<Failure> failure_;
-    Metadata first_answer_;
+    std::vector<Broker> advertised_;
+    int reports_ = 0;
     int disconnects_ = 0;
     bool has_producer_id_ = false;
     std::atomic<int> certificate_error_{0};

@@ -92,8 +92,8 @@ void check_read_rights(KafkaClient& client, const std::string& group, const std:
 
 void check_write_rights(KafkaClient& client, const std::vector<std::string>& topics, Findings& findings) {
     // Kafka gives a producer id only to a user who may write somewhere.
-    KafkaClient producer{client.cluster(), {{"enable.idempotence", "true"}, {"statistics.interval.ms", "50"}}};
-    if (const auto code = producer.await_producer_id(); code == RD_KAFKA_RESP_ERR_CLUSTER_AUTHORIZATION_FAILED) {
+    const auto producer = KafkaClient::scout(client.cluster(), {{"enable.idempotence", "true"}});
+    if (const auto code = producer->await_producer_id(); code == RD_KAFKA_RESP_ERR_CLUSTER_AUTHORIZATION_FAILED) {
         findings.fail("write", ErrorCode::forbidden,
                       "This user may not produce at all. Give it the ACL Write on each topic that a route writes, and "
                       "before Kafka 2.8 also IdempotentWrite on the cluster.");

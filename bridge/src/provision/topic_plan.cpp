@@ -76,11 +76,11 @@ void create(KafkaClient& client, const std::string& name, const Topic& topic, in
 Plan plan_topics(const Config& config, std::size_t cluster, const ProvisionOptions& options) {
     auto topics = topics_of(config, cluster, options.partitions);
     if (topics.empty()) return {};
-    const auto client = std::make_shared<KafkaClient>(config.kafka[cluster]);
-    if (const auto failure = client->connect()) {
+    if (const auto failure = KafkaClient::scout(config.kafka[cluster])->connect()) {
         throw Error{ErrorCode::unreachable,
                     "Kafka does not answer (" + core::printable(failure->text) + "). `s2s-bridge doctor` says why."};
     }
+    const auto client = std::make_shared<KafkaClient>(config.kafka[cluster]);
     const auto metadata = client->metadata();
     for (const auto& topic : std::span{metadata->topics, static_cast<std::size_t>(metadata->topic_cnt)}) {
         topics.erase(topic.topic);
