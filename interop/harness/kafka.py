@@ -7,10 +7,10 @@ records = kafka.consume(topic, 1)
 
 import logging
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from confluent_kafka import (
     OFFSET_BEGINNING,
@@ -30,6 +30,8 @@ from confluent_kafka.admin import (  # type: ignore[attr-defined]  # it has no _
 from confluent_kafka.cimpl import NewTopic
 
 from harness.waiting import wait_until
+
+T = TypeVar("T")
 
 _TIMEOUT = 60
 
@@ -111,7 +113,7 @@ class Kafka:
         """Every committed record from the start of the topic, once there are at least `count`."""
         records: list[Record] = []
         with self._consumer() as consumer:
-            partitions = _partitions(consumer, topic)
+            partitions = _answer(lambda: _partitions(consumer, topic), f"the partitions of {topic}")
             consumer.assign([TopicPartition(topic, partition, OFFSET_BEGINNING) for partition in partitions])
             at_end: set[int | None] = set()
 
@@ -144,27 +146,33 @@ class Kafka:
                     for partition in _partitions(consumer, topic)
                 }
 
-        # A broker answers before it leads a new topic, or its old ones after a restart.
-        return wait_until(ask, f"leaders of {topic}", ignoring=(KafkaException,))
+        return _answer(ask, f"leaders of {topic}")
 
     def committed(self, group: str, topic: str) -> dict[int, int]:
         """A group's offsets, by partition. Partitions with none are left out."""
-        with self._consumer(group) as consumer:
-            partitions = [TopicPartition(topic, partition) for partition in _partitions(consumer, topic)]
-            return {at.partition: at.offset for at in consumer.committed(partitions, _TIMEOUT) if at.offset >= 0}
+
+        def ask() -> dict[int, int]:
+            with self._consumer(group) as consumer:
+                partitions = [TopicPartition(topic, partition) for partition in _partitions(consumer, topic)]
+                return {at.partition: at.offset for at in consumer.committed(partitions, _TIMEOUT) if at.offset >= 0}
+
+        return _answer(ask, f"the offsets of {group}")
 
     def members(self, group: str) -> dict[str, list[tuple[str, int]]]:
         """The topics and partitions of each member of a group, by member id."""
         admin = self.admin()
-        try:
-            members = admin.describe_consumer_groups([group])[group].result(_TIMEOUT).members
-        except KafkaException as error:
-            if error.args[0].code() != KafkaError.GROUP_ID_NOT_FOUND:
-                raise
-            return {}
+
+        def ask() -> Any:
+            try:
+                return admin.describe_consumer_groups([group])[group].result(_TIMEOUT).members
+            except KafkaException as error:
+                if error.args[0].code() != KafkaError.GROUP_ID_NOT_FOUND:
+                    raise
+                return []
+
         return {
             member.member_id: [(at.topic, at.partition) for at in member.assignment.topic_partitions]
-            for member in members
+            for member in _answer(ask, f"the members of {group}")
         }
 
     @contextmanager
@@ -179,6 +187,11 @@ class Kafka:
         }
         with closing(Consumer(self.client_config(settings))) as consumer:
             yield consumer
+
+
+def _answer(ask: Callable[[], T], what: str) -> T:
+    """A broker takes questions before it leads a new topic, or its topics and groups after a restart or a freeze."""
+    return wait_until(lambda: [ask()], what, ignoring=(KafkaException,))[0]
 
 
 def _partitions(consumer: Consumer, topic: str) -> list[int]:
